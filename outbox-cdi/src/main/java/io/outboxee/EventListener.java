@@ -1,0 +1,42 @@
+package io.outboxee;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a method of a CDI or session bean that receives committed events, at least once each. Its parameters are the
+ * decoded payload, an {@link EventEnvelope}, or both.
+ *
+ * <p>It runs on a managed thread with a request context and, unless it is {@link #idempotent()}, outside any
+ * transaction but its own. If it throws, it alone is called again, until the event runs out of attempts.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.METHOD)
+public @interface EventListener {
+
+    /**
+     * Case-sensitive shell patterns over the event type, such as {@code order.*}. By default, the payload parameter's
+     * type name and aliases; for a sealed type, those of all its subtypes.
+     */
+    String[] value() default {};
+
+    /** Names this listener in stored rows and in the inbox. By default, the class and method name. */
+    String id() default "";
+
+    /** Listeners of one event run from low to high, then by class name, then in declaration order. */
+    int order() default 0;
+
+    /**
+     * Runs the method in a transaction that also records the event in the inbox, so that its database work happens
+     * once however often the event arrives. Needs an explicit {@link #id()}, so that a rename cannot empty the inbox,
+     * and a method that joins its caller's transaction.
+     */
+    boolean idempotent() default false;
+
+    /** The data source that holds the inbox: the one this listener writes to. By default, the main one. */
+    String connection() default "";
+}

@@ -1,0 +1,23 @@
+package io.outboxee.spi;
+
+import io.outboxee.EventEnvelope;
+import java.util.List;
+
+/**
+ * Where the relay sends committed events. To use your own, make it a CDI bean and give its class name or
+ * {@code @Named} name as {@code firefly.eda.database.relay.downstream-provider}.
+ */
+public interface Downstream {
+
+    /**
+     * Sends a batch and waits for the broker's answers, well within the lease. It is called outside any transaction,
+     * for one batch at a time from each data source. A batch holds at most one event per partition key, so its events
+     * may be sent side by side. An event may come again, with the same id.
+     *
+     * <p>A throw counts as a rejection; if the batch held several events, each is first tried again by itself. Report
+     * an outage with {@link SendResult#unavailable}, which spends no attempts.
+     *
+     * @return one result for each event, in the same order
+     */
+    List<SendResult> send(List<EventEnvelope> events);
+}
