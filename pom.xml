@@ -106,6 +106,11 @@
         <version>6.3.0</version>
       </dependency>
       <dependency>
+        <groupId>io.smallrye.config</groupId>
+        <artifactId>smallrye-config</artifactId>
+        <version>3.13.4</version>
+      </dependency>
+      <dependency>
         <groupId>org.eclipse</groupId>
         <artifactId>yasson</artifactId>
         <version>3.0.4</version>

@@ -1,0 +1,128 @@
+package io.outboxee.internal.config;
+
+import io.outboxee.internal.engine.EngineSettings;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.sql.ClaimStrategy;
+import io.outboxee.internal.sql.ColumnText;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.StoreSettings;
+import io.outboxee.internal.sql.TableName;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All settings, checked.
+ *
+ * @param connections JNDI names of the data sources, the main one first
+ * @param keepPublished null to keep for ever
+ * @param keepInbox null to keep for ever
+ * @param consoleRole null if there is no console
+ */
+public record OutboxConfig(
+        Provider provider,
+        List<String> connections,
+        StoreSettings store,
+        EngineSettings engine,
+        boolean consumerEnabled,
+        int maxPayloadBytes,
+        RelayConfig relay,
+        @Nullable Duration keepPublished,
+        @Nullable Duration keepInbox,
+        @Nullable String consoleRole) {
+
+    public static final String DEFAULT_CONNECTION = "java:comp/DefaultDataSource";
+
+    private static final int MAX_CHANNEL = 63;
+    private static final int DAY_IN_SECONDS = 86_400;
+    private static final int DAY_IN_MILLIS = DAY_IN_SECONDS * 1000;
+
+    private enum OnFailure {
+        BLOCK,
+        CONTINUE
+    }
+
+    /** Throws {@link ConfigException} at the first bad value. */
+    public static OutboxConfig read(Settings settings) {
+        Provider provider = settings.get(Key.PROVIDER)
+                .map(s -> s.means("postgresql") ? Provider.POSTGRES : s.choice(Provider.class))
+                .orElse(Provider.MEMORY);
+        return new OutboxConfig(
+                provider,
+                connections(settings),
+                store(settings, provider),
+                engine(settings),
+                settings.get(Key.CONSUMER_ENABLED).map(Setting::flag).orElse(true),
+                integer(settings, Key.MAX_PAYLOAD_BYTES, 2, 1 << 30).orElse(4 << 20),
+                RelayConfig.read(settings, provider),
+                settings.get(Key.RETENTION_PUBLISHED).map(Setting::duration).orElse(null),
+                settings.get(Key.RETENTION_INBOX).map(Setting::duration).orElse(null),
+                settings.get(Key.CONSOLE_ROLE).map(Setting::text).orElse(null));
+    }
+
+    /** The configured connection that an event or a listener names; the main one for a blank name. */
+    public String connection(String name) {
+        if (name.isBlank()) {
+            return connections.get(0);
+        }
+        if (!connections.contains(name.strip())) {
+            throw new IllegalArgumentException("connection " + LogText.quote(name) + " is not one of " + connections
+                    + "; add it to " + Key.EXTRA_CONNECTIONS);
+        }
+        return name.strip();
+    }
+
+    private static List<String> connections(Settings settings) {
+        String main = settings.get(Key.CONNECTION).map(Setting::text).orElse(DEFAULT_CONNECTION);
+        List<String> extra =
+                settings.get(Key.EXTRA_CONNECTIONS).map(Setting::list).orElse(List.of());
+        return Stream.concat(Stream.of(main), extra.stream()).distinct().toList();
+    }
+
+    private static StoreSettings store(Settings settings, Provider provider) {
+        return new StoreSettings(
+                settings.get(Key.TABLE).map(s -> s.parse(TableName::parse)).orElse(TableName.DEFAULT),
+                settings.get(Key.CHANNEL).map(s -> channel(s, provider)).orElse("firefly_eda_events"),
+                settings.get(Key.CLAIM_STRATEGY)
+                        .map(s -> s.choice(ClaimStrategy.class))
+                        .orElse(ClaimStrategy.AUTO),
+                settings.get(Key.SCHEMA).map(s -> s.choice(SchemaMode.class)).orElse(SchemaMode.MIGRATE));
+    }
+
+    private static String channel(Setting setting, Provider provider) {
+        if (provider == Provider.POSTGRES && setting.text().getBytes(StandardCharsets.UTF_8).length > MAX_CHANNEL) {
+            throw setting.mustBe("at most " + MAX_CHANNEL + " bytes long, PostgreSQL's limit for a channel");
+        }
+        return setting.parse(text -> ColumnText.name("it", text, MAX_CHANNEL));
+    }
+
+    private static EngineSettings engine(Settings settings) {
+        // Where only one of the two is set, the other's default gives way.
+        Optional<Integer> ceiling = integer(settings, Key.MAX_BACKOFF_MS, 0, DAY_IN_MILLIS);
+        int backoff = integer(settings, Key.BACKOFF_MS, 0, DAY_IN_MILLIS).orElse(Math.min(5000, ceiling.orElse(5000)));
+        int maxBackoff = ceiling.orElse(Math.max(300_000, backoff));
+        if (maxBackoff < backoff) {
+            throw new ConfigException(Key.MAX_BACKOFF_MS + " is " + maxBackoff + ", but must be at least "
+                    + Key.BACKOFF_MS + ", which is " + backoff);
+        }
+        return new EngineSettings(
+                integer(settings, Key.BATCH_SIZE, 1, 1000).orElse(100),
+                integer(settings, Key.CONCURRENCY, 1, 1000).orElse(4),
+                integer(settings, Key.MAX_ATTEMPTS, 1, Integer.MAX_VALUE).orElse(3),
+                Duration.ofSeconds(
+                        integer(settings, Key.LEASE_SECONDS, 1, DAY_IN_SECONDS).orElse(300)),
+                Duration.ofMillis(integer(settings, Key.POLL_INTERVAL_MS, 10, DAY_IN_MILLIS)
+                        .orElse(500)),
+                Duration.ofMillis(backoff),
+                Duration.ofMillis(maxBackoff),
+                settings.get(Key.ON_FAILURE).map(s -> s.choice(OnFailure.class)).orElse(OnFailure.BLOCK)
+                        == OnFailure.BLOCK);
+    }
+
+    private static Optional<Integer> integer(Settings settings, Key key, int min, int max) {
+        return settings.get(key).map(setting -> setting.integer(min, max));
+    }
+}

@@ -1,0 +1,106 @@
+package io.outboxee.internal.config;
+
+import io.outboxee.internal.log.LogText;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigValue;
+
+/** The application's {@code firefly.eda.} settings, found under any spelling of their keys. */
+public final class Settings {
+
+    private static final String PREFIX = Spelling.plain(Key.PREFIX);
+    private static final Pattern OUTBOX_GROUP = Pattern.compile("^" + PREFIX + "(database|postgres)?");
+    private static final Pattern EXPRESSION_WITHOUT_DEFAULT = Pattern.compile("\\$\\{[^:}]*}");
+
+    // Brokers and tracing check their own keys.
+    private static final Pattern OTHER_GROUPS = Pattern.compile(PREFIX + "(kafka|rabbitmq|jms|artemis|tracing).*");
+
+    private final Config config;
+    private final Map<String, SortedSet<String>> spellings = new TreeMap<>();
+
+    public Settings(Config config) {
+        this.config = config;
+        for (String name : config.getPropertyNames()) {
+            String plain = Spelling.plain(name);
+            if (plain.startsWith(PREFIX)) {
+                spellings.computeIfAbsent(plain, unused -> new TreeSet<>()).add(name);
+            }
+        }
+    }
+
+    public Optional<Setting> get(Key key) {
+        return key.names().stream().map(this::get).flatMap(Optional::stream).findFirst();
+    }
+
+    /** By full name. The source with the highest ordinal decides, and a blank value there means unset. */
+    public Optional<Setting> get(String name) {
+        List<ConfigValue> values = Stream.concat(
+                        Stream.of(name), spellings.getOrDefault(Spelling.plain(name), new TreeSet<>()).stream())
+                .map(config::getConfigValue)
+                .filter(value -> value.getRawValue() != null)
+                .sorted(Comparator.comparingInt(ConfigValue::getSourceOrdinal).reversed())
+                .toList();
+        if (values.isEmpty()) {
+            return Optional.empty();
+        }
+        ConfigValue first = values.get(0);
+        String text = textOf(first);
+        for (ConfigValue other : values) {
+            if (other.getSourceOrdinal() == first.getSourceOrdinal()
+                    && !textOf(other).equals(text)) {
+                throw new ConfigException(name + " is set twice with different values, as "
+                        + LogText.quote(first.getName()) + " and as " + LogText.quote(other.getName()) + "; keep one");
+            }
+        }
+        return text.isEmpty() ? Optional.empty() : Optional.of(new Setting(name, text));
+    }
+
+    /** One warning for each key that is set but means nothing. */
+    public List<String> unknownKeyWarnings() {
+        List<String> known = Arrays.stream(Key.values())
+                .flatMap(key -> key.names().stream())
+                .map(Spelling::plain)
+                .toList();
+        return spellings.entrySet().stream()
+                .filter(set -> !known.contains(set.getKey())
+                        && !OTHER_GROUPS.matcher(set.getKey()).matches())
+                .map(set -> "Unknown config key " + LogText.quote(set.getValue().first())
+                        + " is ignored. The nearest known key is " + nearest(set.getKey()))
+                .toList();
+    }
+
+    // Without the group, so that a key that is right but for its group is found too.
+    private static Key nearest(String plain) {
+        String tail = withoutGroup(plain);
+        return Arrays.stream(Key.values())
+                .min(Comparator.comparingInt(key -> {
+                    String candidate = Spelling.plain(key.toString());
+                    return Math.min(
+                            Spelling.distance(plain, candidate), Spelling.distance(tail, withoutGroup(candidate)));
+                }))
+                .orElseThrow();
+    }
+
+    private static String withoutGroup(String plain) {
+        return OUTBOX_GROUP.matcher(plain).replaceFirst("");
+    }
+
+    // MicroProfile Config reports an expression that it cannot expand as unset, which would bring in the default.
+    private static String textOf(ConfigValue value) {
+        if (value.getValue() == null
+                && EXPRESSION_WITHOUT_DEFAULT.matcher(value.getRawValue()).find()) {
+            throw new ConfigException(value.getName() + " holds an expression that refers to an unset property");
+        }
+        return Objects.requireNonNullElse(value.getValue(), "").strip();
+    }
+}
