@@ -1,0 +1,209 @@
+package io.outboxee.internal.sql;
+
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Standard SQL, for a server that we do not know. A subclass holds all that one database does differently. */
+class Dialect {
+
+    final TableName table;
+
+    Dialect(TableName table) {
+        this.table = table;
+    }
+
+    static Dialect of(Server server, TableName table) {
+        return switch (server.driver()) {
+            case "pgsql" -> new PostgreSqlDialect(table);
+            case "mysql" -> new MySqlDialect(table, server.isAtLeast(8, 0, 1));
+            case "mariadb" -> new MySqlDialect(table, server.isAtLeast(10, 6, 0));
+            case "sqlsrv" -> new SqlServerDialect(table);
+            case "sqlite" -> new SqliteDialect(table);
+            default -> new Dialect(table);
+        };
+    }
+
+    /** The best strategy that the server can run. Every server can also run {@code optimistic-lease}. */
+    ClaimStrategy bestStrategy() {
+        return ClaimStrategy.OPTIMISTIC_LEASE;
+    }
+
+    /** The DDL files, under {@code io/outboxee/schema}. */
+    List<String> migrations() {
+        return List.of("standard/V1__tables.sql");
+    }
+
+    static List<String> migrationsFromLaraFly(String folder) {
+        return List.of(folder + "/V1__outbox.sql", folder + "/V2__leases.sql", folder + "/V3__keys_and_inbox.sql");
+    }
+
+    /** Fits a DDL statement, whose table names are already the configured ones, to the table's schema. */
+    String inSchema(String ddl) {
+        return ddl;
+    }
+
+    List<String> indexNames(Session session) throws SQLException {
+        Connection connection = session.connection();
+        DatabaseMetaData about = connection.getMetaData();
+        String schema = table.schema() == null ? connection.getSchema() : stored(about, table.schema());
+        List<String> names = new ArrayList<>();
+        try (ResultSet index = about.getIndexInfo(null, schema, stored(about, table.name()), false, true)) {
+            while (index.next()) {
+                names.add(String.valueOf(index.getString("INDEX_NAME")));
+            }
+        }
+        return names;
+    }
+
+    private static String stored(DatabaseMetaData about, String identifier) throws SQLException {
+        if (about.storesUpperCaseIdentifiers()) {
+            return identifier.toUpperCase(Locale.ROOT);
+        }
+        return about.storesLowerCaseIdentifiers() ? identifier.toLowerCase(Locale.ROOT) : identifier;
+    }
+
+    /** False where each of our statements is better off committing by itself. */
+    boolean usesTransactions() {
+        return true;
+    }
+
+    /** Puts this one transaction at READ COMMITTED. Null if only the whole session can be set. */
+    @Nullable
+    String transactionPreamble() {
+        return null;
+    }
+
+    /** Whether the statement lost a race for locks, and its transaction may simply run again. */
+    boolean isConflict(SQLException failure) {
+        return "40001".equals(failure.getSQLState());
+    }
+
+    boolean isUnknownTable(SQLException failure) {
+        return String.valueOf(failure.getSQLState()).startsWith("42");
+    }
+
+    /** Whether a column refused a value. */
+    boolean isBadText(SQLException failure) {
+        return String.valueOf(failure.getSQLState()).startsWith("22");
+    }
+
+    /** The table, read through the index with this purpose or, for {@code null}, by id. */
+    String through(@Nullable String index) {
+        return table.toString();
+    }
+
+    /** A condition on {@code status} that the claim index can serve. */
+    String isPending() {
+        return "status = 'PENDING'";
+    }
+
+    /** A condition on {@code status} that the key index can serve. */
+    String keyHasStatus(String status) {
+        return "status = '" + status + "'";
+    }
+
+    /** The first rows by some order. */
+    Sql first(int limit, String columns, Sql fromWhereOrder) {
+        return Sql.of("SELECT " + columns + " ? FETCH FIRST ? ROWS ONLY", fromWhereOrder, limit);
+    }
+
+    /** Reads rows for a claim; a locking strategy locks them, and passes over those that others have locked. */
+    Sql pick(int limit, String columns, @Nullable String index, Sql whereOrder, ClaimStrategy strategy) {
+        Sql select = first(limit, columns, Sql.of("FROM " + through(index) + " ?", whereOrder));
+        return strategy == ClaimStrategy.SKIP_LOCKED ? Sql.of("? FOR UPDATE SKIP LOCKED", select) : select;
+    }
+
+    /** Whether an {@code UPDATE} can end in {@code RETURNING}. */
+    boolean updateReturnsRows() {
+        return false;
+    }
+
+    /** For each key, as many of its first pending rows as asked and, if wanted, its first failed row. */
+    Sql fronts(Map<String, Integer> sizes, boolean withFailed) {
+        List<Sql> branches = new ArrayList<>();
+        sizes.forEach((key, size) -> {
+            branches.add(front(key, "PENDING", size, branches.size()));
+            if (withFailed) {
+                branches.add(front(key, "FAILED", 1, branches.size()));
+            }
+        });
+        return Sql.join(" UNION ALL ", branches);
+    }
+
+    private Sql front(String key, String status, int size, int number) {
+        Sql rows = Sql.of(
+                "FROM " + through("key") + " WHERE partition_key = ? AND " + keyHasStatus(status) + " ORDER BY "
+                        + keyOrder(),
+                key);
+        return Sql.of("SELECT * FROM (?) f" + number, first(size, Slot.columns(this), rows));
+    }
+
+    /** The order of one key's rows of one status, written so that the server takes it from the key index. */
+    String keyOrder() {
+        return "partition_key, status, id";
+    }
+
+    /** The order of pending rows by {@code claimed_until}, then id, likewise. */
+    String readyOrder() {
+        return "status, claimed_until, id";
+    }
+
+    /** Padded to few different lengths, so that statement caches stay small. */
+    Sql in(String column, List<?> values) {
+        int size = values.size() <= 4 ? values.size() : (values.size() + 15) / 16 * 16;
+        List<@Nullable Object> padded = new ArrayList<>(values);
+        while (padded.size() < size) {
+            padded.add(values.get(0));
+        }
+        return new Sql(column + " IN (?" + ",?".repeat(size - 1) + ")", padded);
+    }
+
+    final Sql time(@Nullable Instant instant) {
+        return Sql.of(timeParameter(), instant == null ? null : UtcText.format(instant));
+    }
+
+    String timeParameter() {
+        return "CAST(? AS TIMESTAMP)";
+    }
+
+    String timeAsText(String expression) {
+        return "CAST(" + expression + " AS VARCHAR(30))";
+    }
+
+    /** When a row was stored, in UTC. A row of LaraFly's has only the database's own timestamp. */
+    String storedAt() {
+        return "COALESCE(stored_at, created_at)";
+    }
+
+    String jsonParameter() {
+        return "?";
+    }
+
+    String payloadSize() {
+        return "CHAR_LENGTH(payload)";
+    }
+
+    /** Inserts into the inbox unless the pair is there, without spoiling the caller's transaction. */
+    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
+        try {
+            return session.update(Sql.of("INSERT ?", intoInbox(inboxValues))) == 1;
+        } catch (SQLException failure) {
+            if ("23505".equals(failure.getSQLState())) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+
+    final Sql intoInbox(Sql values) {
+        return Sql.of("INTO " + table.inbox() + " (subscriber, event_id, processed_at) VALUES (?)", values);
+    }
+}

@@ -1,0 +1,110 @@
+package io.outboxee.internal.sql;
+
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Keeps each partition key moving. A key's head is its first unfinished row. Rows behind it may be parked, where claims
+ * no longer meet them; the head never stays parked, and the claim that takes it brings its followers along.
+ */
+public final class Keys {
+
+    // Two branches a key, within SQLite's 500 to a UNION.
+    private static final int KEYS_PER_STATEMENT = 200;
+
+    private final Database database;
+
+    Keys(Database database) {
+        this.database = database;
+    }
+
+    /** Call once rows of these keys have been settled and that has committed. Counts the heads released. */
+    public int releaseHeads(Collection<String> keys, boolean blockOnFailure) throws SQLException {
+        return database.inOwnTransaction(session -> releaseHeads(session, keys, blockOnFailure));
+    }
+
+    /** Releases every parked head: one whose node died just after settling, or whose blocker was deleted by hand. */
+    public int sweep(boolean blockOnFailure) throws SQLException {
+        return database.inOwnTransaction(session -> {
+            Dialect dialect = session.dialect();
+            Sql stranded = Sql.of(
+                    "SELECT p.first_id FROM (SELECT partition_key AS parked_key, MIN(id) AS first_id FROM "
+                            + dialect.through("claim") + " WHERE " + dialect.isPending()
+                            + " AND claimed_until = ? GROUP BY partition_key) p WHERE "
+                            + noneBefore(dialect, "PENDING")
+                            + (blockOnFailure ? " AND " + noneBefore(dialect, "FAILED") : ""),
+                    dialect.time(Parking.BEHIND_KEY));
+            return release(session, session.query(stranded, row -> row.getLong(1)), Parking.BEHIND_KEY);
+        });
+    }
+
+    private static String noneBefore(Dialect dialect, String status) {
+        return "NOT EXISTS (SELECT 1 FROM " + dialect.through("key") + " WHERE partition_key = p.parked_key AND "
+                + dialect.keyHasStatus(status) + " AND id < p.first_id)";
+    }
+
+    static int releaseHeads(Session session, Collection<String> keys, boolean blockOnFailure) throws SQLException {
+        Map<String, Integer> one = new HashMap<>();
+        keys.forEach(key -> one.put(key, 1));
+        List<Long> parkedHeads = fronts(session, one, blockOnFailure).values().stream()
+                .map(front -> front.get(0))
+                .filter(Slot::isParkedBehindKey)
+                .map(Slot::id)
+                .sorted()
+                .toList();
+        return release(session, parkedHeads, Parking.BEHIND_KEY);
+    }
+
+    static int release(Session session, List<Long> ids, Instant parkedAt) throws SQLException {
+        return session.updateByIds(
+                ids,
+                Sql.of("claimed_until = NULL"),
+                Sql.of(
+                        "status = 'PENDING' AND claimed_until = ?",
+                        session.dialect().time(parkedAt)));
+    }
+
+    /** The first unfinished rows of each key, by id. One statement reads a key, so a row cannot slip between two. */
+    static Map<String, List<Slot>> fronts(Session session, Map<String, Integer> sizes, boolean withFailed)
+            throws SQLException {
+        Map<String, List<Slot>> fronts = new HashMap<>();
+        for (List<String> keys : Sql.chunks(List.copyOf(sizes.keySet()), KEYS_PER_STATEMENT)) {
+            Map<String, Integer> piece = new HashMap<>(sizes);
+            piece.keySet().retainAll(new HashSet<>(keys));
+            for (Slot slot : session.query(session.dialect().fronts(piece, withFailed), Slot::read)) {
+                fronts.computeIfAbsent(Objects.requireNonNull(slot.key()), key -> new ArrayList<>())
+                        .add(slot);
+            }
+        }
+        fronts.values().forEach(front -> front.sort(Comparator.comparingLong(Slot::id)));
+        return fronts;
+    }
+
+    /** A row that commits late, or is replayed, becomes its key's head while later rows may be in a call. */
+    static Set<String> leasedByOthers(Session session, Set<String> keys, ClaimRequest ours) throws SQLException {
+        Dialect dialect = session.dialect();
+        Sql liveAndTheirs = Sql.of(
+                "status = 'PENDING' AND claimed_by <> ? AND claimed_until >= ?",
+                ours.token(),
+                dialect.time(ours.now()));
+        Set<String> leased = new HashSet<>();
+        for (List<String> piece : Sql.chunks(List.copyOf(keys), KEYS_PER_STATEMENT)) {
+            Sql query = Sql.of(
+                    "SELECT partition_key FROM " + dialect.through("lease")
+                            + " WHERE ? AND partition_key IS NOT NULL AND claimed_by IS NOT NULL AND ?",
+                    dialect.in("partition_key", piece),
+                    Session.filter(liveAndTheirs));
+            leased.addAll(session.query(query, row -> row.getString(1)));
+        }
+        return leased;
+    }
+}

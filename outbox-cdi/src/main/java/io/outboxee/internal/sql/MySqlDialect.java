@@ -1,0 +1,98 @@
+package io.outboxee.internal.sql;
+
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB. InnoDB locks whatever a statement scans, so each one names its index. */
+final class MySqlDialect extends Dialect {
+
+    private static final int RECORD_CHANGED = 1020;
+    private static final int INCORRECT_STRING_VALUE = 1366;
+
+    private final boolean skipsLocked;
+
+    MySqlDialect(TableName table, boolean skipsLocked) {
+        super(table);
+        this.skipsLocked = skipsLocked;
+    }
+
+    @Override
+    ClaimStrategy bestStrategy() {
+        return skipsLocked ? ClaimStrategy.SKIP_LOCKED : ClaimStrategy.OPTIMISTIC_LEASE;
+    }
+
+    @Override
+    List<String> migrations() {
+        return migrationsFromLaraFly("mysql");
+    }
+
+    @Override
+    List<String> indexNames(Session session) throws SQLException {
+        return session.query(Sql.of("SHOW INDEX FROM " + table), row -> row.getString("Key_name"));
+    }
+
+    // At REPEATABLE READ our gap locks would stall the application's inserts.
+    @Override
+    String transactionPreamble() {
+        return "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+    }
+
+    @Override
+    boolean isConflict(SQLException failure) {
+        return super.isConflict(failure) || failure.getErrorCode() == RECORD_CHANGED;
+    }
+
+    @Override
+    boolean isBadText(SQLException failure) {
+        return super.isBadText(failure) || failure.getErrorCode() == INCORRECT_STRING_VALUE;
+    }
+
+    @Override
+    String through(@Nullable String index) {
+        return table + " FORCE INDEX (" + (index == null ? "PRIMARY" : table.index(index)) + ")";
+    }
+
+    @Override
+    Sql first(int limit, String columns, Sql fromWhereOrder) {
+        return Sql.of("SELECT " + columns + " ? LIMIT ?", fromWhereOrder, limit);
+    }
+
+    // Naming the key too makes the server sort, as its collation is not the connection's.
+    @Override
+    String keyOrder() {
+        return "id";
+    }
+
+    @Override
+    String readyOrder() {
+        return "claimed_until, id";
+    }
+
+    @Override
+    String timeParameter() {
+        return "CAST(? AS DATETIME(3))";
+    }
+
+    @Override
+    String timeAsText(String expression) {
+        return "CAST(" + expression + " AS CHAR)";
+    }
+
+    // A TIMESTAMP is kept in UTC but shown in the session's zone; UNIX_TIMESTAMP reads what is kept.
+    @Override
+    String storedAt() {
+        return "COALESCE(stored_at, TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(created_at) SECOND)";
+    }
+
+    @Override
+    String payloadSize() {
+        return "LENGTH(payload)";
+    }
+
+    // IGNORE would also forgive bad values, but those were refused before.
+    @Override
+    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
+        return session.update(Sql.of("INSERT IGNORE ?", intoInbox(inboxValues))) == 1;
+    }
+}

@@ -1,0 +1,77 @@
+package io.outboxee.internal.sql;
+
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** SQLite, which has one writer at a time and keeps times as text. */
+final class SqliteDialect extends Dialect {
+
+    private static final int BUSY = 5;
+
+    SqliteDialect(TableName table) {
+        super(table);
+    }
+
+    @Override
+    List<String> migrations() {
+        return migrationsFromLaraFly("sqlite");
+    }
+
+    // SQLite wants the schema on the index, not on its table.
+    @Override
+    String inSchema(String ddl) {
+        return table.schema() == null
+                ? ddl
+                : ddl.replaceFirst("CREATE INDEX (\\w+)\\s+ON (\\w+)\\.", "CREATE INDEX $2.$1 ON ");
+    }
+
+    @Override
+    List<String> indexNames(Session session) throws SQLException {
+        String schema = table.schema() == null ? "main" : table.schema();
+        return session.query(
+                Sql.of("SELECT name FROM pragma_index_list(?, ?)", table.name(), schema), row -> row.getString(1));
+    }
+
+    // A transaction would take the one write lock even for an idle poll, and the driver retakes it on commit, which
+    // can fail a commit that has succeeded. Optimistic leases need no transaction.
+    @Override
+    boolean usesTransactions() {
+        return false;
+    }
+
+    @Override
+    boolean isConflict(SQLException failure) {
+        return failure.getErrorCode() == BUSY;
+    }
+
+    @Override
+    boolean isUnknownTable(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("no such table");
+    }
+
+    @Override
+    String through(@Nullable String index) {
+        return index == null ? table.toString() : table + " INDEXED BY " + table.index(index);
+    }
+
+    @Override
+    Sql first(int limit, String columns, Sql fromWhereOrder) {
+        return Sql.of("SELECT " + columns + " ? LIMIT ?", fromWhereOrder, limit);
+    }
+
+    @Override
+    String timeParameter() {
+        return "?";
+    }
+
+    @Override
+    String payloadSize() {
+        return "LENGTH(payload)";
+    }
+
+    @Override
+    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
+        return session.update(Sql.of("INSERT ? ON CONFLICT DO NOTHING", intoInbox(inboxValues))) == 1;
+    }
+}

@@ -1,0 +1,88 @@
+package io.outboxee.internal.sql;
+
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.List;
+import javax.sql.DataSource;
+
+/**
+ * The outbox and inbox tables of one data source. Only {@link #insert} and {@link #firstTime} may be called inside a
+ * caller's transaction; all else commits by itself.
+ */
+public final class Store {
+
+    private final String name;
+    private final StoreSettings settings;
+    private final Clock clock;
+    private final Database database;
+
+    /** Touches no database. */
+    public Store(String name, DataSource dataSource, StoreSettings settings, Clock clock) {
+        this.name = name;
+        this.settings = settings;
+        this.clock = clock;
+        database = new Database(dataSource, settings.table());
+    }
+
+    /** The data source's name, for messages. */
+    public String name() {
+        return name;
+    }
+
+    public Server server() throws SQLException {
+        return database.server();
+    }
+
+    /** The strategy in use. Throws, naming the server and its version, if that cannot run a forced one. */
+    public ClaimStrategy strategy() throws SQLException {
+        return claims().strategy();
+    }
+
+    /**
+     * Migrates or validates the tables, as configured.
+     *
+     * @throws SchemaMismatch if validation finds them incomplete
+     */
+    public void prepare() throws SQLException {
+        switch (settings.schema()) {
+            case MIGRATE -> new Schema(database).migrate();
+            case VALIDATE -> new Schema(database).validate();
+            case NONE -> {}
+        }
+    }
+
+    /** Writes the rows in order, as one batch, in the caller's transaction. */
+    public void insert(List<NewRow> rows) throws SQLException {
+        database.inCallersTransaction(session -> Inserts.insert(session, rows, settings.channel(), clock.instant()));
+    }
+
+    /** Records the pair in the inbox, in the caller's transaction. False if it was there. */
+    public boolean firstTime(String subscriber, String eventId) throws SQLException {
+        ColumnText.identifier("subscriber", subscriber);
+        ColumnText.identifier("event id", eventId);
+        return database.inCallersTransaction(session -> {
+            Dialect dialect = session.dialect();
+            return dialect.insertOnce(session, Sql.of("?, ?, ?", subscriber, eventId, dialect.time(clock.instant())));
+        });
+    }
+
+    public Backlog backlog() throws SQLException {
+        return database.inOwnTransaction(session -> BacklogQuery.read(session, clock.instant()));
+    }
+
+    public Claims claims() {
+        return new Claims(database, settings.claimStrategy());
+    }
+
+    public Leases leases() {
+        return new Leases(database);
+    }
+
+    public Keys keys() {
+        return new Keys(database);
+    }
+
+    public BrokerWait brokerWait() {
+        return new BrokerWait(database);
+    }
+}
