@@ -1,0 +1,20 @@
+package io.outboxee.internal.engine;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Waits that double from a first to a longest. */
+record Backoff(Duration first, Duration longest) {
+
+    /** The wait with this number, counted from 1. */
+    Duration delay(int number) {
+        double millis = first.toMillis() * Math.pow(2, Math.min(number - 1, 62));
+        return Duration.ofMillis((long) Math.min(millis, (double) longest.toMillis()));
+    }
+
+    /** Up to a fifth shorter, so that what failed together does not come back together. */
+    static Duration jittered(Duration delay) {
+        return Duration.ofMillis(
+                Math.round(delay.toMillis() * ThreadLocalRandom.current().nextDouble(0.8, 1.0)));
+    }
+}

@@ -1,0 +1,88 @@
+package io.outboxee.internal.engine;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.sql.ColumnText;
+import io.outboxee.internal.sql.Leases;
+import io.outboxee.internal.sql.NewRow;
+import io.outboxee.internal.sql.RowJson;
+import io.outboxee.internal.sql.StoredRow;
+import jakarta.json.JsonException;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.UUID;
+
+/** Turns rows, LaraFly's included, into what subscribers receive. */
+final class Envelopes {
+
+    private final Leases leases;
+    private final EventEnvelope.Decoder decoder;
+
+    Envelopes(Leases leases, EventEnvelope.Decoder decoder) {
+        this.leases = leases;
+        this.decoder = decoder;
+    }
+
+    /** Throws {@link JsonException} if the payload or the headers are not JSON. */
+    EventEnvelope open(StoredRow row) throws SQLException {
+        return decode(row, payloadOf(row));
+    }
+
+    /** For a failure notice, which an undecodable row gets too. */
+    EventEnvelope openAnyhow(StoredRow row) throws SQLException {
+        String payload = payloadOf(row);
+        try {
+            return decode(row, payload);
+        } catch (JsonException undecodable) {
+            return builder(row)
+                    .eventId(row.eventId() == null ? hash(row, payload) : row.eventId())
+                    .payload(payload)
+                    .partitionKey(row.key())
+                    .build();
+        }
+    }
+
+    private EventEnvelope decode(StoredRow row, String payload) {
+        Map<String, String> headers = RowJson.scalars(row.headers());
+        return builder(row)
+                .payload(RowJson.checkedPayload(payload))
+                .eventId(row.eventId() == null ? derivedId(row, payload) : row.eventId())
+                .headers(headers)
+                .partitionKey(row.key() == null ? headers.get(NewRow.KEY_HEADER) : row.key())
+                .build();
+    }
+
+    private EventEnvelope.Builder builder(StoredRow row) {
+        return EventEnvelope.builder()
+                .eventType(row.eventType())
+                .destination(row.destination())
+                .attempt(Math.max(0, row.attempts()) + 1)
+                .createdAt(row.storedAt())
+                .decoder(decoder);
+    }
+
+    private String payloadOf(StoredRow row) throws SQLException {
+        if (row.payload() != null) {
+            return row.payload();
+        }
+        return leases.payload(row.id()).orElseThrow(() -> new SQLException(row + " has been deleted"));
+    }
+
+    // Inboxes store this id, so the rule can never change.
+    private static String derivedId(StoredRow row, String payload) {
+        String own = RowJson.scalars(payload).getOrDefault("eventId", "");
+        try {
+            return ColumnText.identifier("eventId", own);
+        } catch (IllegalArgumentException unusable) {
+            return own.isBlank() ? hash(row, payload) : uuidOf(own);
+        }
+    }
+
+    private static String hash(StoredRow row, String payload) {
+        return uuidOf(row.id() + "\n" + row.eventType() + "\n" + row.destination() + "\n" + payload);
+    }
+
+    private static String uuidOf(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+    }
+}

@@ -1,0 +1,29 @@
+package io.outboxee.internal.engine;
+
+import io.outboxee.internal.sql.Store;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.concurrent.Executor;
+
+/**
+ * What the parts of one engine share.
+ *
+ * @param stir to be run after a change that may give another part something to do
+ * @param wake to be run when rows have become claimable
+ */
+record Node(
+        Store store,
+        EngineSettings settings,
+        Holdings holdings,
+        Envelopes envelopes,
+        Outage outage,
+        Clock clock,
+        Executor executor,
+        Runnable stir,
+        Runnable wake) {
+
+    /** To the millisecond, as the table holds it. */
+    Instant now() {
+        return Instant.ofEpochMilli(clock.millis());
+    }
+}

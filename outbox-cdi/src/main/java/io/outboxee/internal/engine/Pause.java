@@ -1,0 +1,18 @@
+package io.outboxee.internal.engine;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** A stretch of time to wait out. It is also over if the clock was set back to before its start. */
+record Pause(Instant start, Instant end) {
+
+    static final Pause NONE = new Pause(Instant.MIN, Instant.MIN);
+
+    static Pause of(Instant now, Duration length) {
+        return new Pause(now, now.plus(length));
+    }
+
+    boolean isOver(Instant now) {
+        return !now.isBefore(end) || now.isBefore(start);
+    }
+}

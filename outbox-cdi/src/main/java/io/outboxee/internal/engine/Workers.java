@@ -1,0 +1,107 @@
+package io.outboxee.internal.engine;
+
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The threads that run the application's code: up to {@code concurrency}, each taking one row at a time. */
+final class Workers {
+
+    private final Node node;
+    private final Dispatcher dispatcher;
+    private final Deque<Runnable> notices = new ArrayDeque<>();
+    private final Map<Thread, Held> calls = new HashMap<>();
+    private int running;
+    private int starting;
+
+    Workers(Node node, Dispatcher dispatcher) {
+        this.node = node;
+        this.dispatcher = dispatcher;
+    }
+
+    /** Queues a job for the application's observers, which may be as slow as a listener. It must not throw. */
+    synchronized void submit(Runnable notice) {
+        notices.add(notice);
+    }
+
+    /** Starts as many workers as there is work for. */
+    void staff() {
+        while (hire()) {
+            if (!Loop.start(node.executor(), this::work)) {
+                synchronized (this) {
+                    running--;
+                    starting--;
+                }
+                return;
+            }
+        }
+    }
+
+    /** Whether every worker is in a call that has outlived its lease. */
+    synchronized boolean areAllOverdue(Instant now) {
+        return calls.size() >= node.settings().concurrency()
+                && calls.values().stream()
+                        .allMatch(held -> held.isOverdue(now, node.settings().lease()));
+    }
+
+    synchronized boolean areIdle() {
+        return running == 0 && notices.isEmpty();
+    }
+
+    synchronized void interruptCalls() {
+        calls.keySet().forEach(Thread::interrupt);
+    }
+
+    private synchronized boolean hire() {
+        if (running >= node.settings().concurrency()
+                || starting >= node.holdings().startable() + notices.size()) {
+            return false;
+        }
+        running++;
+        starting++;
+        return true;
+    }
+
+    private void work() {
+        Runnable job = first();
+        try {
+            while (job != null) {
+                job.run();
+                job = next();
+                node.stir().run();
+            }
+        } finally {
+            if (job != null) {
+                leave();
+            }
+        }
+    }
+
+    private synchronized @Nullable Runnable first() {
+        starting--;
+        return next();
+    }
+
+    // Finding nothing and leaving are one step, so that work arriving meanwhile hires a new worker.
+    private synchronized @Nullable Runnable next() {
+        calls.remove(Thread.currentThread());
+        if (!notices.isEmpty()) {
+            return notices.remove();
+        }
+        Held held = node.holdings().next(node.now());
+        if (held == null) {
+            leave();
+            return null;
+        }
+        calls.put(Thread.currentThread(), held);
+        return () -> dispatcher.dispatch(held);
+    }
+
+    private synchronized void leave() {
+        calls.remove(Thread.currentThread());
+        running--;
+    }
+}
