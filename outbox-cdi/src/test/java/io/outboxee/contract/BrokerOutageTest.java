@@ -1,0 +1,134 @@
+package io.outboxee.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.spi.SendResult;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** The engine's half of the relay, on every database, with an application's own downstream. */
+class BrokerOutageTest extends Contract {
+
+    private final List<String> accepted = new ArrayList<>();
+    private final List<String> statements = new ArrayList<>();
+    private Function<EventEnvelope, SendResult> broker = event -> SendResult.unavailable("no route");
+
+    @Test
+    void parksRowsWhileTheBrokerIsDownAndSendsThemInOrderAfterwards() {
+        Listener listener = Listener.named("listener");
+        TestNode node = relaying(listener);
+        publish(events("k", 150, "key"));
+        publish(events("e", 300, null));
+
+        run(node, 20);
+        statements.clear();
+        run(node, 60);
+
+        assertThat(statements).filteredOn(sql -> sql.startsWith("UPDATE")).hasSizeBetween(3, 30);
+        assertThat(listener.ids()).hasSize(301).doesNotHaveDuplicates();
+        assertThat(db.count("status = 'PENDING' AND attempts = 0")).isEqualTo(450);
+        assertThat(node.engine.status().relayOutage()).isEqualTo("no route");
+        assertThat(node.engine.status().error()).isNull();
+
+        broker = event -> SendResult.accepted();
+        run(node, 12);
+
+        assertThat(accepted).hasSize(450).doesNotHaveDuplicates();
+        assertThat(accepted).filteredOn(id -> id.startsWith("k")).isEqualTo(ids(events("k", 150, "key")));
+        assertThat(listener.ids()).hasSize(450).doesNotHaveDuplicates();
+        assertThat(node.engine.status().relayOutage()).isNull();
+    }
+
+    @Test
+    void anotherNodeReleasesWhatADeadOneParked() {
+        TestNode survivor = relaying().drain();
+        publish(events("e", 250, null));
+        relaying().drain();
+        broker = event -> SendResult.accepted();
+
+        run(survivor, 32);
+
+        assertThat(accepted).hasSize(250);
+    }
+
+    @Test
+    void oneUnavailableDestinationDoesNotStopTheOthers() {
+        TestNode node = relaying();
+        publish(events("e", 20, null));
+        node.drain();
+        broker = event -> event.eventId().equals("e0") ? SendResult.unavailable("no leader") : SendResult.accepted();
+
+        run(node, 5);
+
+        assertThat(accepted).hasSize(19);
+        assertThat(row("e0", "status, attempts")).containsExactly("PENDING", "0");
+    }
+
+    @Test
+    void aRefusalOrAThrowFailsThatEventAlone() {
+        broker = event -> switch (event.eventId()) {
+            case "refused" -> SendResult.rejected("too large");
+            case "thrown" -> throw new IllegalStateException("cannot encode");
+            default -> SendResult.accepted();
+        };
+        publish(event("refused", "a"), event("behind", "a"), event("thrown"), event("good", "b"));
+
+        relaying().drain();
+
+        assertThat(accepted).containsOnly("good");
+        assertThat(row("good", "status, attempts")).containsExactly("PUBLISHED", "0");
+        assertThat(row("refused", "status, error_message")).containsExactly("FAILED", "firefly.eda.relay: too large");
+        assertThat(row("thrown", "status, attempts")).containsExactly("FAILED", "3");
+        assertThat(row("behind", "status, attempts")).containsExactly("PENDING", "0");
+    }
+
+    @Test
+    void keepsLaraFlysRowsOfOneKeyInSeparateBatches() {
+        broker = event -> SendResult.accepted();
+        db.insertAsLaraFly("t", "{\"eventId\": \"a\"}", "{\"partition_key\": \"k\"}");
+        db.insertAsLaraFly("t", "{\"eventId\": \"b\"}", "{\"partition_key\": \"k\"}");
+
+        relaying().drain();
+
+        assertThat(accepted).containsExactly("a", "b");
+        assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(2);
+    }
+
+    private TestNode relaying(Subscriber... listeners) {
+        TestNode node = node(listeners);
+        node.dataSource = Connections.watched(db.pool, statements::add);
+        node.relay = new Relay(type -> true, this::send);
+        return node;
+    }
+
+    private List<SendResult> send(List<EventEnvelope> events) {
+        List<String> keys = events.stream()
+                .map(EventEnvelope::partitionKey)
+                .flatMap(Optional::stream)
+                .toList();
+        if (keys.stream().distinct().count() < keys.size()) {
+            accepted.add("a batch with one key twice");
+        }
+        List<SendResult> results = events.stream().map(broker).toList();
+        for (int i = 0; i < events.size(); i++) {
+            if (results.get(i).status() == SendResult.Status.ACCEPTED) {
+                accepted.add(events.get(i).eventId());
+            }
+        }
+        return results;
+    }
+
+    private void run(TestNode node, int seconds) {
+        for (int i = 0; i < seconds; i++) {
+            node.drain();
+            clock.advance(Duration.ofSeconds(1));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.outboxee.contract;
+
+import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.sql.NewRow;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Store;
+import io.outboxee.testing.TestClock;
+import io.outboxee.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A test that every database and strategy must pass. It starts with empty tables and a clock that stands still. */
+@ParameterizedClass(name = "{0}")
+@MethodSource("io.outboxee.contract.Target#selected")
+abstract class Contract {
+
+    final TestClock clock = new TestClock();
+
+    @Parameter
+    Target target;
+
+    Db db;
+
+    private final List<TestNode> nodes = new ArrayList<>();
+
+    @RegisterExtension
+    final BeforeEachCallback emptyTables = context -> {
+        db = context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(target.database, Contract::migrated, Db.class);
+        boolean many = target.database != TestDatabase.SQLITE && db.count("1 = 1") > 1000;
+        db.update((many ? "TRUNCATE TABLE" : "DELETE FROM") + " firefly_eda_outbox");
+        db.update("DELETE FROM firefly_eda_inbox");
+    };
+
+    private static Db migrated(TestDatabase kind) {
+        Db db = new Db(kind);
+        TestNode node = new TestNode(db.pool, Target.valueOf(kind.name()).strategy, Clock.systemUTC());
+        node.schema = SchemaMode.MIGRATE;
+        try {
+            node.store().prepare();
+        } catch (SQLException e) {
+            db.close();
+            throw new IllegalStateException(e);
+        }
+        return db;
+    }
+
+    @AfterEach
+    void stopNodes() {
+        nodes.forEach(TestNode::close);
+    }
+
+    TestNode node(Subscriber... listeners) {
+        TestNode node = new TestNode(db.pool, target.strategy, clock, listeners);
+        synchronized (nodes) {
+            nodes.add(node);
+        }
+        return node;
+    }
+
+    /** A node on the real clock, for tests of real races. */
+    TestNode liveNode(Subscriber... listeners) {
+        TestNode node = node(listeners);
+        node.clock = Clock.systemUTC();
+        node.poll = Duration.ofMillis(50);
+        return node;
+    }
+
+    static NewRow event(String id) {
+        return event(id, null);
+    }
+
+    static NewRow event(String id, String key) {
+        return new NewRow(id, "thing.happened", "things", "{\"n\":1}", Map.of(), key, null, false);
+    }
+
+    /** Ids from {@code prefix0} on. */
+    static List<NewRow> events(String prefix, int count, String key) {
+        return IntStream.range(0, count).mapToObj(i -> event(prefix + i, key)).toList();
+    }
+
+    static List<String> ids(List<NewRow> rows) {
+        return rows.stream().map(NewRow::eventId).toList();
+    }
+
+    void publish(NewRow... rows) {
+        publish(List.of(rows));
+    }
+
+    void publish(List<NewRow> rows) {
+        try (Transaction transaction = begin()) {
+            transaction.store.insert(rows);
+            transaction.connection.commit();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    Transaction begin() throws SQLException {
+        Connection connection = db.pool.getConnection();
+        connection.setAutoCommit(false);
+        TestNode writer = new TestNode(Connections.enlisted(connection), target.strategy, clock);
+        return new Transaction(connection, writer.store());
+    }
+
+    /** Columns of one event's row, as text. */
+    List<String> row(String eventId, String columns) {
+        return db.rows("SELECT " + columns + " FROM firefly_eda_outbox WHERE event_id = ?", eventId)
+                .get(0);
+    }
+
+    /** SQLite has one writer. SQL Server may lack row versions, and then a key's reader waits for its writer. */
+    boolean overlapsTransactions() {
+        return target.database != TestDatabase.SQLITE && target.database != TestDatabase.SQLSERVER;
+    }
+
+    static ConditionFactory eventually() {
+        return Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofMinutes(3));
+    }
+
+    /** An application's transaction. Closing it without a commit rolls back. */
+    record Transaction(Connection connection, Store store) implements AutoCloseable {
+
+        @Override
+        public void close() throws SQLException {
+            connection.rollback();
+            connection.close();
+        }
+    }
+}

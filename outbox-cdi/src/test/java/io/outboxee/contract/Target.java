@@ -1,0 +1,46 @@
+package io.outboxee.contract;
+
+import static io.outboxee.internal.sql.ClaimStrategy.AUTO;
+import static io.outboxee.internal.sql.ClaimStrategy.OPTIMISTIC_LEASE;
+
+import io.outboxee.internal.sql.ClaimStrategy;
+import io.outboxee.testing.TestDatabase;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Each database with each strategy that it supports. */
+enum Target {
+    SQLITE(TestDatabase.SQLITE, AUTO),
+    H2(TestDatabase.H2, AUTO),
+    POSTGRESQL(TestDatabase.POSTGRESQL, AUTO),
+    POSTGRESQL_OPTIMISTIC(TestDatabase.POSTGRESQL, OPTIMISTIC_LEASE),
+    MARIADB(TestDatabase.MARIADB, AUTO),
+    MARIADB_OPTIMISTIC(TestDatabase.MARIADB, OPTIMISTIC_LEASE),
+    MYSQL(TestDatabase.MYSQL, AUTO),
+    MYSQL_OPTIMISTIC(TestDatabase.MYSQL, OPTIMISTIC_LEASE),
+    MYSQL57(TestDatabase.MYSQL57, AUTO),
+    SQLSERVER(TestDatabase.SQLSERVER, AUTO),
+    SQLSERVER_OPTIMISTIC(TestDatabase.SQLSERVER, OPTIMISTIC_LEASE);
+
+    final TestDatabase database;
+    final ClaimStrategy strategy;
+
+    Target(TestDatabase database, ClaimStrategy strategy) {
+        this.database = database;
+        this.strategy = strategy;
+    }
+
+    /** All of them, or those named in {@code -Dtargets=sqlite,postgresql}. */
+    static Stream<Target> selected() {
+        String names = System.getProperty("targets", "");
+        return names.isBlank()
+                ? Arrays.stream(values())
+                : Arrays.stream(names.split(","))
+                        .map(name -> valueOf(name.strip().toUpperCase(Locale.ROOT)));
+    }
+
+    static Stream<TestDatabase> databases() {
+        return selected().map(target -> target.database).distinct();
+    }
+}

@@ -1,0 +1,144 @@
+package io.outboxee.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.EventFailed;
+import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.engine.EngineSettings;
+import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.json.PayloadCodec;
+import io.outboxee.internal.sql.ClaimStrategy;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Store;
+import io.outboxee.internal.sql.StoreSettings;
+import io.outboxee.internal.sql.TableName;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+
+/** One real engine. Set its fields, then have the test step it or let it run on threads. */
+final class TestNode implements EngineObserver, AutoCloseable {
+
+    static final Duration LEASE = Duration.ofSeconds(300);
+
+    final List<Runnable> tasks = new CopyOnWriteArrayList<>();
+    final Queue<EventFailed> failures = new ConcurrentLinkedQueue<>();
+    final Queue<String> unhandled = new ConcurrentLinkedQueue<>();
+
+    DataSource dataSource;
+    Clock clock;
+    ClaimStrategy strategy;
+    SchemaMode schema = SchemaMode.NONE;
+    TableName table = TableName.DEFAULT;
+    int batchSize = 100;
+    int concurrency = 4;
+    int maxAttempts = 3;
+    Duration lease = LEASE;
+    Duration poll = Duration.ofMillis(500);
+    Duration backoff = Duration.ZERO;
+    boolean blockOnFailure = true;
+    Relay relay;
+    Engine engine;
+
+    private final List<Subscriber> listeners;
+    private ExecutorService threads;
+    private ScheduledExecutorService ticker;
+
+    TestNode(DataSource dataSource, ClaimStrategy strategy, Clock clock, Subscriber... listeners) {
+        this.dataSource = dataSource;
+        this.strategy = strategy;
+        this.clock = clock;
+        this.listeners = List.of(listeners);
+    }
+
+    Store store() {
+        return new Store(
+                "jdbc/test", dataSource, new StoreSettings(table, "firefly_eda_events", strategy, schema), clock);
+    }
+
+    /** Queues what a tick and a commit would start, and runs none of it. */
+    TestNode poke() {
+        if (engine == null) {
+            engine = build(tasks::add);
+            engine.tick();
+            step();
+        }
+        engine.wake();
+        engine.tick();
+        return this;
+    }
+
+    void step() {
+        tasks.remove(0).run();
+    }
+
+    /** Steps until the given condition holds. */
+    void stepUntil(BooleanSupplier done) {
+        poke();
+        while (!done.getAsBoolean()) {
+            assertThat(tasks).as("tasks left to run").isNotEmpty();
+            step();
+        }
+    }
+
+    /** Steps until nothing more can be done without time passing. */
+    TestNode drain() {
+        poke();
+        runTasks();
+        return this;
+    }
+
+    void runTasks() {
+        for (int steps = 0; !tasks.isEmpty(); steps++) {
+            assertThat(steps).as("steps without coming to rest").isLessThan(100_000);
+            step();
+        }
+    }
+
+    TestNode start() {
+        threads = Executors.newCachedThreadPool();
+        ticker = Executors.newSingleThreadScheduledExecutor();
+        engine = build(threads);
+        ticker.scheduleWithFixedDelay(engine::tick, 0, 20, TimeUnit.MILLISECONDS);
+        return this;
+    }
+
+    private Engine build(Executor executor) {
+        EngineSettings settings = new EngineSettings(
+                batchSize, concurrency, maxAttempts, lease, poll, backoff, Duration.ofMinutes(5), blockOnFailure);
+        return new Engine(
+                store(), settings, new Subscribers(listeners, relay), PayloadCodec.standard(), this, clock, executor);
+    }
+
+    @Override
+    public void failed(EventFailed event) {
+        failures.add(event);
+    }
+
+    @Override
+    public void unhandled(String eventType) {
+        unhandled.add(eventType);
+    }
+
+    @Override
+    public void close() {
+        if (threads != null) {
+            ticker.shutdownNow();
+            engine.stop(Duration.ofSeconds(1));
+            threads.shutdownNow();
+        }
+    }
+}
