@@ -26,7 +26,20 @@ public enum Key {
     CONSOLE_ROLE("database.console.role"),
     RELAY_DOWNSTREAM("database.relay.downstream-provider", "postgres.relay.downstream_provider"),
     RELAY_EVENTS("database.relay.events"),
-    RELAY_FORMAT("database.relay.format");
+    RELAY_FORMAT("database.relay.format"),
+    KAFKA_BROKERS("kafka.brokers"),
+    RABBITMQ_HOST("rabbitmq.host"),
+    RABBITMQ_PORT("rabbitmq.port"),
+    RABBITMQ_USER("rabbitmq.user"),
+    RABBITMQ_PASSWORD("rabbitmq.password"),
+    RABBITMQ_VHOST("rabbitmq.vhost"),
+    RABBITMQ_EXCHANGE("rabbitmq.exchange"),
+    RABBITMQ_URI("rabbitmq.uri"),
+    JMS_CONNECTION_FACTORY("jms.connection-factory"),
+    ARTEMIS_URL("artemis.url"),
+    ARTEMIS_USER("artemis.user"),
+    ARTEMIS_PASSWORD("artemis.password"),
+    TRACE_PUBLISHING("tracing.brokers.enabled");
 
     public static final String PREFIX = "firefly.eda.";
 

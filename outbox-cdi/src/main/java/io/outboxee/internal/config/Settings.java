@@ -22,8 +22,9 @@ public final class Settings {
     private static final Pattern OUTBOX_GROUP = Pattern.compile("^" + PREFIX + "(database|postgres)?");
     private static final Pattern EXPRESSION_WITHOUT_DEFAULT = Pattern.compile("\\$\\{[^:}]*}");
 
-    // Brokers and tracing check their own keys.
-    private static final Pattern OTHER_GROUPS = Pattern.compile(PREFIX + "(kafka|rabbitmq|jms|artemis|tracing).*");
+    // Kafka has its own list of producer properties, and the rest belong to LaraFly's broker consumer.
+    private static final Pattern OTHER_GROUPS =
+            Pattern.compile(PREFIX + "(kafkaproducer.+|rabbitmq(queue|prefetch|dlx))");
 
     private final Config config;
     private final Map<String, SortedSet<String>> spellings = new TreeMap<>();

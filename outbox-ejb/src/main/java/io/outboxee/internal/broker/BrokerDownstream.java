@@ -1,0 +1,140 @@
+package io.outboxee.internal.broker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.spi.Downstream;
+import io.outboxee.spi.SendResult;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Lends each sender a connection of its own, and holds every send to one time limit.
+ *
+ * <p>The client runs on another thread, because no client's own time-outs cover everything: a socket write blocks for
+ * as long as RabbitMQ has a memory alarm, and JMS has no time-outs at all.
+ */
+public abstract class BrokerDownstream implements Downstream, AutoCloseable {
+
+    private static final Logger LOG = System.getLogger(BrokerDownstream.class.getName());
+
+    private final BrokerSettings settings;
+    private final ExecutorService clientThreads;
+    private final Set<BrokerConnection> inService = ConcurrentHashMap.newKeySet();
+    private final Deque<BrokerConnection> idle = new ConcurrentLinkedDeque<>();
+
+    protected BrokerDownstream(BrokerSettings settings) {
+        this.settings = settings;
+        clientThreads = Executors.newCachedThreadPool(settings.threads());
+    }
+
+    /** Must not touch the network. */
+    protected abstract BrokerConnection newConnection();
+
+    @Override
+    public final List<SendResult> send(List<EventEnvelope> events) {
+        List<Parcel> parcels = events.stream()
+                .map(event -> new Parcel(event, settings.bodies()))
+                .toList();
+        SendResult unanswered = SendResult.unavailable(sendInTime(parcels));
+        return parcels.stream().map(parcel -> parcel.answerOr(unanswered)).toList();
+    }
+
+    /** Returns the reason for any parcel that is left unanswered. */
+    private String sendInTime(List<Parcel> parcels) {
+        BrokerConnection connection = Objects.requireNonNullElseGet(idle.poll(), this::newConnection);
+        inService.add(connection);
+        Future<?> call;
+        try {
+            call = clientThreads.submit(() -> {
+                sendAll(connection, parcels);
+                return null;
+            });
+        } catch (RejectedExecutionException closed) {
+            inService.remove(connection);
+            return "the relay is stopping";
+        }
+        String outage;
+        try {
+            call.get(settings.sendMillis(), MILLISECONDS);
+            idle.push(connection);
+            return "the broker gave no answer";
+        } catch (ExecutionException e) {
+            outage = LogText.describe(Objects.requireNonNullElse(e.getCause(), e));
+        } catch (TimeoutException e) {
+            outage = "the broker gave no answer within " + settings.sendMillis() + " ms";
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            outage = "the relay is stopping";
+        }
+        retire(connection);
+        call.cancel(true);
+        return outage;
+    }
+
+    private void sendAll(BrokerConnection connection, List<Parcel> parcels) throws Exception {
+        try {
+            connection.send(parcels);
+            for (Parcel parcel : parcels) {
+                if (!parcel.isAnswered() && inService.contains(connection)) {
+                    connection.send(List.of(parcel));
+                }
+            }
+        } finally {
+            // Retired while it was still connecting, so the first close found nothing to close.
+            if (!inService.contains(connection)) {
+                closeQuietly(connection);
+            }
+        }
+    }
+
+    private void retire(BrokerConnection connection) {
+        if (inService.remove(connection)) {
+            try {
+                clientThreads.execute(() -> closeQuietly(connection));
+            } catch (RejectedExecutionException closed) {
+                closeQuietly(connection);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        inService.forEach(this::retire);
+        clientThreads.shutdown();
+        try {
+            if (!clientThreads.awaitTermination(settings.stepMillis(), MILLISECONDS)) {
+                clientThreads.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            clientThreads.shutdownNow();
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void closeQuietly(BrokerConnection connection) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            connection.close();
+        } catch (Exception e) {
+            LOG.log(Level.DEBUG, "A broker connection did not close cleanly", LogText.withoutMessages(e));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

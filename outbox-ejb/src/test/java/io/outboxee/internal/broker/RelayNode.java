@@ -1,0 +1,118 @@
+package io.outboxee.internal.broker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.engine.EngineSettings;
+import io.outboxee.internal.engine.EngineStatus;
+import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.json.PayloadCodec;
+import io.outboxee.spi.Downstream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The real engine on real threads, with one listener and a relay. Every retry is immediate. */
+final class RelayNode implements AutoCloseable {
+
+    static final int MAX_ATTEMPTS = 3;
+    static final Duration POLL = Duration.ofMillis(200);
+    static final Duration LEASE = Duration.ofMinutes(5);
+
+    /** The ids of the events that this node's listener got. */
+    final Set<String> heard = ConcurrentHashMap.newKeySet();
+    /** How many transactions the node has begun. */
+    final AtomicInteger transactions = new AtomicInteger();
+    /** How many sends have ended. */
+    final AtomicInteger batches = new AtomicInteger();
+    /** How many events the node has given to its downstream. */
+    final AtomicInteger offered = new AtomicInteger();
+
+    private final ExecutorService workers = Executors.newCachedThreadPool();
+    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
+    private final HikariDataSource pool;
+    private final Engine engine;
+
+    RelayNode(RelayTable table, Downstream downstream, Clock clock) {
+        pool = table.connect(new HikariDataSource() {
+            @Override
+            public Connection getConnection() throws SQLException {
+                transactions.incrementAndGet();
+                return super.getConnection();
+            }
+        });
+        Relay relay = new Relay(type -> true, events -> {
+            offered.addAndGet(events.size());
+            try {
+                return downstream.send(events);
+            } finally {
+                batches.incrementAndGet();
+            }
+        });
+        engine = new Engine(
+                RelayTable.storeOn(pool, clock),
+                new EngineSettings(100, 4, MAX_ATTEMPTS, LEASE, POLL, Duration.ZERO, Duration.ZERO, true),
+                new Subscribers(List.of(new Listener()), relay),
+                PayloadCodec.standard(),
+                new EngineObserver() {},
+                clock,
+                workers);
+        ticker.scheduleWithFixedDelay(engine::tick, 0, engine.tickInterval().toMillis(), MILLISECONDS);
+    }
+
+    EngineStatus status() {
+        return engine.status();
+    }
+
+    /** To the database this is a process that died: nothing more is settled or handed back. */
+    void kill() {
+        pool.close();
+        ticker.shutdownNow();
+        workers.shutdownNow();
+    }
+
+    @Override
+    public void close() {
+        if (!pool.isClosed()) {
+            ticker.shutdownNow();
+            engine.stop(Duration.ofSeconds(10));
+            kill();
+        }
+    }
+
+    private final class Listener implements Subscriber {
+
+        @Override
+        public String id() {
+            return "listener";
+        }
+
+        @Override
+        public boolean wants(String eventType) {
+            return true;
+        }
+
+        @Override
+        public boolean namesExactly(String eventType) {
+            return false;
+        }
+
+        @Override
+        public void deliver(EventEnvelope event) {
+            heard.add(event.eventId());
+        }
+    }
+}
