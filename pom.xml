@@ -14,6 +14,7 @@
   <modules>
     <module>outbox-cdi</module>
     <module>outbox-ejb</module>
+    <module>arquillian-tests</module>
   </modules>
 
   <properties>
@@ -30,6 +31,8 @@
     <artemis.version>2.57.0</artemis.version>
     <!-- That of MicroProfile Telemetry 1.1, the oldest that a supported server has. -->
     <opentelemetry.version>1.29.0</opentelemetry.version>
+    <!-- The one inside WildFly. -->
+    <hibernate.version>6.6.40.Final</hibernate.version>
   </properties>
 
   <dependencyManagement>
@@ -282,6 +285,25 @@
   </build>
 
   <profiles>
+    <!-- Naming an in-container test runs that alone, without the unit tests. -->
+    <profile>
+      <id>one-integration-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The formatter and Checkstyle on all code; Error Prone and NullAway on the source. -->
     <profile>
       <id>lint</id>

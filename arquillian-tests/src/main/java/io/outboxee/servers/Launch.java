@@ -1,0 +1,71 @@
+package io.outboxee.servers;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Describes a server. It may be started again after its process has ended, each time with nothing deployed. */
+public final class Launch {
+
+    final Product product;
+    final Path folder;
+    final List<Pool> pools = new ArrayList<>();
+    final List<String> commands = new ArrayList<>();
+    final Map<String, String> environment = new HashMap<>();
+    List<String> jvmOptions = List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    Path javaHome = Path.of(System.getProperty("server.java.home", System.getProperty("java.home")));
+    int port;
+
+    /** The name is that of its folder under {@code target/run}, which holds its files and {@code server.log}. */
+    public Launch(Product product, String name) {
+        this.product = product;
+        this.folder = Build.target().resolve("run").resolve(product + "-" + name);
+    }
+
+    public Launch pool(Pool pool) {
+        pools.add(pool);
+        return this;
+    }
+
+    /** More set-up, after the data sources: post-boot commands for Payara, CLI commands for WildFly. */
+    public Launch commands(String lines) {
+        commands.add(lines);
+        return this;
+    }
+
+    /** MicroProfile Config reads these too: {@code FIREFLY_EDA_PROVIDER} sets {@code firefly.eda.provider}. */
+    public Launch environment(String variable, String value) {
+        environment.put(variable, value);
+        return this;
+    }
+
+    /** Replaces the defaults, which favour a quick start over peak speed. */
+    public Launch jvmOptions(String... options) {
+        jvmOptions = List.of(options);
+        return this;
+    }
+
+    /** By default, {@code -Dserver.java.home}, or else the JDK that runs this code. */
+    public Launch javaHome(Path home) {
+        javaHome = home;
+        return this;
+    }
+
+    /** By default, a free one. */
+    public Launch port(int httpPort) {
+        port = httpPort;
+        return this;
+    }
+
+    /** Returns once the server takes deployments. It listens on loopback only, and ends with this JVM at the latest. */
+    public Server start() {
+        Server server = switch (product) {
+            case PAYARA -> new PayaraMicro(this);
+            case WILDFLY -> new WildFly(this);
+        };
+        server.start();
+        return server;
+    }
+}

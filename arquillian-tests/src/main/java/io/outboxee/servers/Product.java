@@ -1,0 +1,25 @@
+package io.outboxee.servers;
+
+import java.util.Locale;
+
+/** The application servers that Maven fetches. */
+public enum Product {
+    PAYARA,
+    WILDFLY;
+
+    /** The one that {@code -Dserver} names; by default, Payara. */
+    public static Product selected() {
+        String name = System.getProperty("server", "payara").strip();
+        for (Product product : values()) {
+            if (product.name().equalsIgnoreCase(name)) {
+                return product;
+            }
+        }
+        throw new IllegalArgumentException("-Dserver must be payara or wildfly, but is \"" + name + "\"");
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE resources PUBLIC "-//GlassFish.org//DTD GlassFish Application Server 3.1 Resource Definitions//EN"
+    "glassfish-resources_1_5.dtd">
+<!-- jdbc/shop on SQLite. Set SHOP_DB_URL. -->
+<resources>
+  <!-- SQLite has one writer. With a pool of one, transactions queue in the pool instead of failing on the file's lock. -->
+  <jdbc-connection-pool name="shop" res-type="javax.sql.DataSource"
+      datasource-classname="org.sqlite.SQLiteDataSource"
+      steady-pool-size="0" max-pool-size="1" pool-resize-quantity="1" max-wait-time-in-millis="30000">
+    <property name="url" value="${ENV=SHOP_DB_URL}"/>
+    <!-- This class ignores these three in the URL. -->
+    <property name="journalMode" value="WAL"/>
+    <property name="transactionMode" value="IMMEDIATE"/>
+    <property name="busyTimeout" value="30000"/>
+  </jdbc-connection-pool>
+  <jdbc-resource jndi-name="jdbc/shop" pool-name="shop"/>
+</resources>
