@@ -293,6 +293,9 @@
           <name>it.test</name>
         </property>
       </activation>
+      <properties>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+      </properties>
       <build>
         <plugins>
           <plugin>
