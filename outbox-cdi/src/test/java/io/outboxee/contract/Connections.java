@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import javax.sql.DataSource;
 
 /** Real connections, with a test standing between them and the code that uses them. */
@@ -32,8 +33,17 @@ final class Connections {
                 if (commit) {
                     watcher.sees("COMMITTED");
                 }
-                return result;
+                return method.getName().equals("createStatement") ? watched((Statement) result, watcher) : result;
             });
+        });
+    }
+
+    private static Statement watched(Statement statement, Watcher watcher) {
+        return intercept(Statement.class, (method, arguments) -> {
+            if (method.getName().startsWith("execute")) {
+                watcher.sees((String) arguments[0]);
+            }
+            return call(statement, method, arguments);
         });
     }
 

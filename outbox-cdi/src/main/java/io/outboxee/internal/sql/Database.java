@@ -105,7 +105,7 @@ final class Database {
         Known server = known;
         if (server == null) {
             Server found = Server.behind(connection);
-            server = new Known(found, Dialect.of(found, table));
+            server = new Known(found, Dialect.of(found, connection, table));
             known = server;
         }
         return server;

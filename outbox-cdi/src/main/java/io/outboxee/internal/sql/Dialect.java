@@ -20,12 +20,12 @@ class Dialect {
         this.table = table;
     }
 
-    static Dialect of(Server server, TableName table) {
+    static Dialect of(Server server, Connection connection, TableName table) throws SQLException {
         return switch (server.driver()) {
             case "pgsql" -> new PostgreSqlDialect(table);
             case "mysql" -> new MySqlDialect(table, server.isAtLeast(8, 0, 1));
             case "mariadb" -> new MySqlDialect(table, server.isAtLeast(10, 6, 0));
-            case "sqlsrv" -> new SqlServerDialect(table);
+            case "sqlsrv" -> new SqlServerDialect(table, connection);
             case "sqlite" -> new SqliteDialect(table);
             default -> new Dialect(table);
         };
@@ -192,9 +192,9 @@ class Dialect {
     }
 
     /** Inserts into the inbox unless the pair is there, without spoiling the caller's transaction. */
-    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
+    boolean insertOnce(Session session, InboxEntry entry) throws SQLException {
         try {
-            return session.update(Sql.of("INSERT ?", intoInbox(inboxValues))) == 1;
+            return session.update(Sql.of("INSERT ?", intoInbox(entry))) == 1;
         } catch (SQLException failure) {
             if ("23505".equals(failure.getSQLState())) {
                 return false;
@@ -203,7 +203,11 @@ class Dialect {
         }
     }
 
-    final Sql intoInbox(Sql values) {
-        return Sql.of("INTO " + table.inbox() + " (subscriber, event_id, processed_at) VALUES (?)", values);
+    final Sql intoInbox(InboxEntry entry) {
+        return Sql.of(
+                "INTO " + table.inbox() + " (subscriber, event_id, processed_at) VALUES (?, ?, ?)",
+                entry.subscriber(),
+                entry.eventId(),
+                time(entry.processedAt()));
     }
 }

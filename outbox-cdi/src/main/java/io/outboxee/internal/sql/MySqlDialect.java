@@ -92,7 +92,7 @@ final class MySqlDialect extends Dialect {
 
     // IGNORE would also forgive bad values, but those were refused before.
     @Override
-    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
-        return session.update(Sql.of("INSERT IGNORE ?", intoInbox(inboxValues))) == 1;
+    boolean insertOnce(Session session, InboxEntry entry) throws SQLException {
+        return session.update(Sql.of("INSERT IGNORE ?", intoInbox(entry))) == 1;
     }
 }

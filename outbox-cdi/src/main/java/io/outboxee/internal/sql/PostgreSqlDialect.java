@@ -101,7 +101,7 @@ final class PostgreSqlDialect extends Dialect {
     }
 
     @Override
-    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
-        return session.update(Sql.of("INSERT ? ON CONFLICT DO NOTHING", intoInbox(inboxValues))) == 1;
+    boolean insertOnce(Session session, InboxEntry entry) throws SQLException {
+        return session.update(Sql.of("INSERT ? ON CONFLICT DO NOTHING", intoInbox(entry))) == 1;
     }
 }

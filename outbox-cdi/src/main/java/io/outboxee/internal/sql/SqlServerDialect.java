@@ -1,6 +1,9 @@
 package io.outboxee.internal.sql;
 
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +11,17 @@ import org.jspecify.annotations.Nullable;
 final class SqlServerDialect extends Dialect {
 
     private static final int INVALID_OBJECT_NAME = 208;
+    private static final int DEADLOCK_VICTIM = 1205;
 
-    SqlServerDialect(TableName table) {
+    private final boolean readsRowVersions;
+
+    SqlServerDialect(TableName table, Connection connection) throws SQLException {
         super(table);
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(
+                        "SELECT is_read_committed_snapshot_on FROM sys.databases WHERE name = DB_NAME()")) {
+            readsRowVersions = row.next() && row.getBoolean(1);
+        }
     }
 
     @Override
@@ -32,6 +43,12 @@ final class SqlServerDialect extends Dialect {
                 row -> row.getString(1));
     }
 
+    // By number, as the driver's SQL states depend on its xopenStates setting.
+    @Override
+    boolean isConflict(SQLException failure) {
+        return failure.getErrorCode() == DEADLOCK_VICTIM;
+    }
+
     @Override
     boolean isUnknownTable(SQLException failure) {
         return failure.getErrorCode() == INVALID_OBJECT_NAME;
@@ -42,12 +59,12 @@ final class SqlServerDialect extends Dialect {
         return Sql.of("SELECT TOP (?) " + columns + " ?", limit, fromWhereOrder);
     }
 
-    // READPAST needs a read that locks, which under READ_COMMITTED_SNAPSHOT takes UPDLOCK or READCOMMITTEDLOCK. The
-    // optimistic read uses it too, as without row versions it would wait for every open insert.
+    // Under READ_COMMITTED_SNAPSHOT, READPAST needs READCOMMITTEDLOCK, which cannot stand beside ROWLOCK. The
+    // optimistic read passes locked rows too, as it would otherwise wait for every open insert.
     @Override
     Sql pick(int limit, String columns, @Nullable String index, Sql whereOrder, ClaimStrategy strategy) {
-        String hints =
-                strategy == ClaimStrategy.READ_PAST ? "UPDLOCK, READPAST, ROWLOCK" : "READCOMMITTEDLOCK, READPAST";
+        String hints = (strategy == ClaimStrategy.READ_PAST ? "UPDLOCK, " : "") + "READPAST, "
+                + (readsRowVersions ? "READCOMMITTEDLOCK" : "ROWLOCK");
         return first(limit, columns, Sql.of("FROM " + table + " WITH (" + hints + ") ?", whereOrder));
     }
 
@@ -74,15 +91,16 @@ final class SqlServerDialect extends Dialect {
 
     // A duplicate-key error would doom a transaction under XACT_ABORT, and NOCOUNT would hide an update count.
     @Override
-    boolean insertOnce(Session session, Sql inboxValues) throws SQLException {
+    boolean insertOnce(Session session, InboxEntry entry) throws SQLException {
         Sql insert = Sql.of(
-                "INSERT INTO " + table.inbox() + " (subscriber, event_id, processed_at)"
-                        + " OUTPUT INSERTED.event_id SELECT v.subscriber, v.event_id, v.processed_at"
-                        + " FROM (VALUES (?)) AS v (subscriber, event_id, processed_at)"
-                        + " WHERE NOT EXISTS (SELECT 1 FROM " + table.inbox()
-                        + " AS i WITH (UPDLOCK, HOLDLOCK)"
-                        + " WHERE i.subscriber = v.subscriber AND i.event_id = v.event_id)",
-                inboxValues);
+                "INSERT INTO " + table.inbox() + " (subscriber, event_id, processed_at) OUTPUT INSERTED.event_id"
+                        + " SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM " + table.inbox()
+                        + " WITH (UPDLOCK, HOLDLOCK) WHERE subscriber = ? AND event_id = ?)",
+                entry.subscriber(),
+                entry.eventId(),
+                time(entry.processedAt()),
+                entry.subscriber(),
+                entry.eventId());
         return !session.query(insert, row -> row.getString(1)).isEmpty();
     }
 }

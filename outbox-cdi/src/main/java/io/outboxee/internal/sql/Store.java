@@ -58,12 +58,8 @@ public final class Store {
 
     /** Records the pair in the inbox, in the caller's transaction. False if it was there. */
     public boolean firstTime(String subscriber, String eventId) throws SQLException {
-        ColumnText.identifier("subscriber", subscriber);
-        ColumnText.identifier("event id", eventId);
-        return database.inCallersTransaction(session -> {
-            Dialect dialect = session.dialect();
-            return dialect.insertOnce(session, Sql.of("?, ?, ?", subscriber, eventId, dialect.time(clock.instant())));
-        });
+        InboxEntry entry = new InboxEntry(subscriber, eventId, clock.instant());
+        return database.inCallersTransaction(session -> session.dialect().insertOnce(session, entry));
     }
 
     public Backlog backlog() throws SQLException {

@@ -1,0 +1,141 @@
+package io.outboxee.contract;
+
+import static io.outboxee.contract.Contract.event;
+import static io.outboxee.contract.Contract.events;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.sql.ClaimRequest;
+import io.outboxee.internal.sql.ClaimStrategy;
+import io.outboxee.internal.sql.NewRow;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Store;
+import io.outboxee.spi.SendResult;
+import io.outboxee.testing.TestClock;
+import io.outboxee.testing.TestDatabase;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.BaseErrorListener;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
+import org.antlr.v4.runtime.Token;
+import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementLexer;
+import org.apache.shardingsphere.sql.parser.autogen.SQLServerStatementParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Puts every statement of the SQL Server dialect through a T-SQL grammar. That checks syntax and nothing else. */
+class SqlServerStatementsTest {
+
+    private static final Pattern HINTS = Pattern.compile("WITH \\([A-Z, ]+\\)");
+
+    private final TestClock clock = new TestClock();
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "AUTO | false | UPDLOCK, READPAST, ROWLOCK",
+                "AUTO | true | UPDLOCK, READPAST, READCOMMITTEDLOCK",
+                "OPTIMISTIC_LEASE | false | READPAST, ROWLOCK",
+                "OPTIMISTIC_LEASE | true | READPAST, READCOMMITTEDLOCK"
+            })
+    void everyStatementParses(ClaimStrategy strategy, boolean rowVersions, String hints) throws SQLException {
+        try (Db db = new Db(TestDatabase.H2)) {
+            SqlServerStandIn server = new SqlServerStandIn(db.pool, rowVersions);
+            TestNode node = new TestNode(server.dataSource(), strategy, clock, Listener.failingOn("bad"));
+            node.schema = SchemaMode.MIGRATE;
+            node.batchSize = 1000;
+            node.relay = new Relay(
+                    "big"::equals, batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
+
+            exercise(node);
+
+            assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(1501);
+            assertThat(server.statements).anyMatch(sql -> sql.contains("WITH (" + hints + ")"));
+            assertThat(server.statements).allSatisfy(sql -> {
+                assertThat(syntaxErrors(digestible(sql))).as(sql).isEmpty();
+                assertThat(sql.chars().filter(c -> c == '?').count())
+                        .as("parameters")
+                        .isLessThan(2100);
+            });
+        }
+    }
+
+    @Test
+    void theGrammarRefusesOtherDialects() {
+        assertThat(syntaxErrors("SELECT id FROM t ORDER BY id LIMIT 5")).isNotEmpty();
+        assertThat(syntaxErrors("SELECT id FROM t FOR UPDATE SKIP LOCKED")).isNotEmpty();
+        assertThat(syntaxErrors("INSERT INTO t (a) VALUES (1) ON CONFLICT DO NOTHING"))
+                .isNotEmpty();
+    }
+
+    private void exercise(TestNode node) throws SQLException {
+        Store store = node.store();
+        store.prepare();
+        store.insert(List.of(event("suspect", "s")));
+        Instant now = clock.instant();
+        ClaimRequest dying = new ClaimRequest("dying", 1, 0, 1, now, now, true);
+        store.claims().claim(dying);
+        store.claims().abandon(dying);
+        store.claims().claim(dying);
+        store.leases().renew("dying", List.of(1L, 2L), now);
+        clock.advance(Duration.ofSeconds(1));
+
+        store.insert(List.of(event("bad", "blocked"), event("behind", "blocked")));
+        store.insert(List.of(
+                new NewRow("big", "big", "d", "[\"" + "x".repeat(20_000) + "\"]", Map.of(), null, null, false)));
+        store.insert(events("hot", 1100, "hot"));
+        for (int i = 0; i < 400; i++) {
+            store.insert(List.of(event("e" + i, "key" + i)));
+        }
+        node.drain();
+        clock.advance(Duration.ofSeconds(31));
+        node.drain();
+
+        assertThat(node.engine.status().error()).isNull();
+        assertThat(store.backlog().failed()).isOne();
+        assertThat(List.of(store.firstTime("s", "e"), store.firstTime("s", "e")))
+                .containsExactly(true, false);
+    }
+
+    /** The grammar is slow on long repeats, and wants table hints without the commas that SQL Server prefers. */
+    private static String digestible(String sql) {
+        String shortened = Arrays.stream(sql.split(" UNION ALL ")).limit(4).collect(Collectors.joining(" UNION ALL "));
+        return HINTS.matcher(shortened.replace(",?,?,?,?", ""))
+                .replaceAll(hints -> hints.group().replace(",", ""));
+    }
+
+    private static List<String> syntaxErrors(String sql) {
+        List<String> errors = new ArrayList<>();
+        BaseErrorListener collect = new BaseErrorListener() {
+            @Override
+            public void syntaxError(
+                    Recognizer<?, ?> by, Object symbol, int line, int column, String message, RecognitionException e) {
+                errors.add(column + ": " + message);
+            }
+        };
+        SQLServerStatementLexer lexer = new SQLServerStatementLexer(CharStreams.fromString(sql));
+        SQLServerStatementParser parser = new SQLServerStatementParser(new CommonTokenStream(lexer));
+        for (Recognizer<?, ?> recognizer : List.<Recognizer<?, ?>>of(lexer, parser)) {
+            recognizer.removeErrorListeners();
+            recognizer.addErrorListener(collect);
+        }
+        parser.execute();
+        if (parser.getCurrentToken().getType() != Token.EOF) {
+            errors.add("text left over at " + parser.getCurrentToken());
+        }
+        return errors;
+    }
+}
