@@ -1,0 +1,177 @@
+package io.outboxee.contract;
+
+import static io.outboxee.contract.Contract.event;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.sql.NewRow;
+import io.outboxee.testing.TestDatabase;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Sharing a table with the PHP library. Its side is played by the SQL that its format describes. */
+public class LaraFlyTest extends OwnDatabase {
+
+    private static final String ITS_COLUMNS = "id, destination, channel, event_type, payload, headers, transaction_id,"
+            + " status, attempts, error_message, created_at, processed_at, failed_at";
+    private static final String ORDER_PLACED = """
+            {"eventId":"6f1c","occurredAt":{"date":"2026-10-12 11:30:15.184213","timezone_type":3,\
+            "timezone":"Europe\\/Madrid"},"orderId":5821,"customer":"Jos\\u00e9"}""";
+
+    public record OrderPlaced(String eventId, Instant occurredAt, long orderId, String customer) {}
+
+    public record Reindex(String reason) {}
+
+    @BeforeEach
+    void onlyWhereItRuns() {
+        assumeTrue(kind != TestDatabase.H2, "LaraFly does not run on H2");
+    }
+
+    @ParameterizedTest(name = "with leases: {0}")
+    @ValueSource(booleans = {false, true})
+    void fourNodesAtOnceAdoptItsTableWithTheRowsWhole(boolean withLeases) throws Exception {
+        LaraFlyTable.create(db, withLeases);
+        db.insertAsLaraFly(
+                "OrderPlaced", ORDER_PLACED, "{\"n\":7,\"yes\":true,\"no\":false,\"x\":null,\"o\":{\"a\":1}}");
+        db.insertAsLaraFly("reindex", "[]", "{}");
+        db.insertAsLaraFly("old", "{}", "{}");
+        db.update("UPDATE firefly_eda_outbox SET status = 'FAILED', attempts = 3, error_message = 'gone'"
+                + " WHERE event_type = 'old'");
+        List<List<String>> before = db.rows("SELECT " + ITS_COLUMNS + " FROM firefly_eda_outbox ORDER BY id");
+
+        migrateFourAtOnce();
+
+        assertThat(db.rows("SELECT " + ITS_COLUMNS + " FROM firefly_eda_outbox ORDER BY id"))
+                .isEqualTo(before);
+        Listener listener = Listener.named("listener");
+        node(listener).drain();
+        EventEnvelope order = listener.calls.remove();
+        assertThat(order.eventId()).isEqualTo("6f1c");
+        assertThat(order.headers()).isEqualTo(Map.of("n", "7", "yes", "1", "no", ""));
+        assertThat(order.payloadAs(OrderPlaced.class))
+                .isEqualTo(new OrderPlaced("6f1c", Instant.parse("2026-10-12T09:30:15.184213Z"), 5821, "José"));
+        assertThat(listener.calls.remove().payloadAs(Reindex.class)).isEqualTo(new Reindex(null));
+        assertThat(listener.calls).isEmpty();
+    }
+
+    private void migrateFourAtOnce() throws Exception {
+        CyclicBarrier together = new CyclicBarrier(4);
+        Callable<Void> start = () -> {
+            try (HikariDataSource own = db.newPool(config -> {})) {
+                TestNode node = node();
+                node.dataSource = own;
+                together.await();
+                node.store().prepare();
+                return null;
+            }
+        };
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try {
+            for (Future<Void> node : threads.invokeAll(Collections.nCopies(4, start))) {
+                node.get();
+            }
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    @Test
+    void eachSideRespectsTheOthersLeases() throws SQLException {
+        LaraFlyTable.create(db, true);
+        List<Integer> claimableMeanwhile = new ArrayList<>();
+        Listener listener = Listener.doing(event -> claimableMeanwhile.add(claimAsLaraFly()));
+        TestNode node = node(listener).drain();
+        db.insertAsLaraFly("theirs", "{}", "{}");
+        assertThat(claimAsLaraFly()).isOne();
+        node.store().insert(List.of(event("ours")));
+
+        node.drain();
+        assertThat(listener.ids()).containsExactly("ours");
+        assertThat(claimableMeanwhile).containsExactly(0);
+
+        clock.advance(Duration.ofSeconds(300));
+        node.drain();
+        assertThat(listener.calls).hasSize(1);
+        clock.advance(Duration.ofMillis(1));
+        node.drain();
+        assertThat(listener.calls).extracting(EventEnvelope::eventType).endsWith("theirs");
+    }
+
+    private int claimAsLaraFly() {
+        DateTimeFormatter form =
+                DateTimeFormatter.ofPattern("''yyyy-MM-dd HH:mm:ss.SSS''").withZone(ZoneOffset.UTC);
+        return db.update("UPDATE firefly_eda_outbox SET claimed_by = 'php:4417:9be03a7c', claimed_until = "
+                + form.format(clock.instant().plusSeconds(300))
+                + " WHERE status = 'PENDING' AND (claimed_until IS NULL OR claimed_until < "
+                + form.format(clock.instant()) + ")");
+    }
+
+    @Test
+    void givesItsRowsAnIdThatIsTheSameOnEveryTry() {
+        Listener listener = Listener.doing(event -> {
+            throw new IllegalStateException("again");
+        });
+        TestNode node = node(listener).drain();
+        db.insertAsLaraFly("t", "[]", "{}");
+        db.insertAsLaraFly("t", "[]", "{}");
+        db.insertAsLaraFly("t", "{\"eventId\":\"" + "x".repeat(191) + "\"}", "{}");
+
+        node.drain();
+
+        assertThat(listener.ids()).hasSize(9).allMatch(id -> id.length() == 36);
+        assertThat(listener.ids().stream().distinct()).hasSize(3);
+    }
+
+    @Test
+    void anAdoptedMySqlJsonColumnRoundsDecimalsUntilItIsAltered() throws SQLException {
+        assumeTrue(kind == TestDatabase.MYSQL || kind == TestDatabase.MYSQL57);
+        LaraFlyTable.create(db, true);
+        Listener listener = Listener.named("listener");
+        TestNode node = node(listener).drain();
+        String exact = "{\"total\":1234567890.12345678901234567890}";
+        List<NewRow> row = List.of(new NewRow("e", "t", "d", exact, Map.of(), null, null, false));
+
+        node.store().insert(row);
+        db.update("ALTER TABLE firefly_eda_outbox MODIFY payload LONGTEXT CHARACTER SET utf8mb4 NOT NULL");
+        node.store().insert(row);
+        node.drain();
+
+        assertThat(listener.calls.remove().payload()).isEqualTo("{\"total\": 1234567890.123457}");
+        assertThat(listener.calls.remove().payload()).isEqualTo(exact);
+    }
+
+    @Test
+    void settlesAnErrorThatAnAdoptedColumnCannotSpell() {
+        assumeTrue(kind.isMySqlFamily());
+        LaraFlyTable.create(db, true);
+        db.update("ALTER TABLE firefly_eda_outbox MODIFY error_message TEXT CHARACTER SET latin1");
+        db.insertAsLaraFly("t", "{}", "{}");
+
+        TestNode node = node(Listener.doing(event -> {
+                    throw new IllegalStateException("日");
+                }))
+                .drain();
+
+        assertThat(db.rows("SELECT status, error_message FROM firefly_eda_outbox"))
+                .containsExactly(List.of("FAILED", "listener: java.lang.IllegalStateException: \\u65e5"));
+        assertThat(node.failures).hasSize(1);
+    }
+}

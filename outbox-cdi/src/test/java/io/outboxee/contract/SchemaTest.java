@@ -1,0 +1,108 @@
+package io.outboxee.contract;
+
+import static io.outboxee.contract.Contract.event;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.outboxee.internal.sql.SchemaMismatch;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.TableName;
+import io.outboxee.testing.TestDatabase;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class SchemaTest extends OwnDatabase {
+
+    @Test
+    void validatePrintsTheSqlThatMakesItPass() {
+        Listener listener = Listener.named("listener");
+        TestNode node = node(listener);
+        node.schema = SchemaMode.VALIDATE;
+        node.drain();
+        String message = catchThrowableOfType(SchemaMismatch.class, () -> node.engine.awaitSchema(Duration.ZERO))
+                .getMessage();
+        assertThat(message).contains("firefly.eda.database.schema");
+        assertThatThrownBy(() -> db.count("1 = 1")).hasCauseInstanceOf(SQLException.class);
+
+        Arrays.stream(message.substring(message.indexOf("CREATE TABLE")).split(";\n"))
+                .forEach(db::update);
+        db.insertAsLaraFly("t", "{}", "{}");
+        clock.advance(Duration.ofSeconds(1));
+        node.drain();
+
+        assertThat(node.engine.awaitSchema(Duration.ZERO)).isTrue();
+        assertThat(listener.calls).hasSize(1);
+    }
+
+    @Test
+    void migratesOnceTheDatabaseIsBackAndThenFindsNothingToDo() throws SQLException {
+        AtomicBoolean down = new AtomicBoolean(true);
+        TestNode node = node();
+        node.dataSource = Connections.source(() -> {
+            if (down.get()) {
+                throw new SQLException("Connection refused", "08001");
+            }
+            return db.pool.getConnection();
+        });
+        node.drain();
+        assertThat(node.engine.awaitSchema(Duration.ZERO)).isFalse();
+        assertThat(node.engine.status().error()).contains("Connection refused");
+
+        down.set(false);
+        clock.advance(Duration.ofSeconds(1));
+        node.drain();
+        assertThat(node.engine.status().error()).isNull();
+
+        List<String> statements = new ArrayList<>();
+        TestNode second = node();
+        second.dataSource = Connections.watched(db.pool, statements::add);
+        second.store().prepare();
+        assertThat(statements).anyMatch(sql -> sql.startsWith("SELECT"));
+        assertThat(statements).noneMatch(sql -> sql.startsWith("CREATE") || sql.startsWith("ALTER"));
+    }
+
+    @Test
+    void noneCreatesNothing() {
+        TestNode node = node(Listener.named("listener"));
+        node.schema = SchemaMode.NONE;
+
+        node.drain();
+
+        assertThat(node.engine.status().error()).isNotNull();
+        assertThatThrownBy(() -> db.count("1 = 1")).hasCauseInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void keepsARenamedTableAndItsInboxInTheirSchema() throws SQLException {
+        try (Db other = kind.isMySqlFamily() ? new Db(kind) : null) {
+            String schema = kind == TestDatabase.SQLITE ? "main" : "events";
+            if (other != null) {
+                schema = other.column("SELECT DATABASE()").get(0);
+            } else if (kind != TestDatabase.SQLITE) {
+                db.update("CREATE SCHEMA events");
+            }
+            node().store().prepare();
+            Listener listener = Listener.named("listener");
+            TestNode node = node(listener);
+            node.table = TableName.parse(schema + ".Shop_Outbox_" + "x".repeat(32));
+            node.store().prepare();
+            node.schema = SchemaMode.VALIDATE;
+
+            node.store().insert(List.of(event("e", "k")));
+            node.store().firstTime("subscriber", "e");
+            node.drain();
+
+            assertThat(listener.ids()).containsExactly("e");
+            assertThat(db.column("SELECT status FROM " + node.table)).containsExactly("PUBLISHED");
+            assertThat(db.column("SELECT event_id FROM " + schema + ".firefly_eda_inbox"))
+                    .containsExactly("e");
+            assertThat(db.count("1 = 1")).isZero();
+        }
+    }
+}
