@@ -1,6 +1,7 @@
 package io.outboxee.internal.glob;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -8,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A pattern as POSIX fnmatch reads it with no flags. Matching takes at most pattern length times text length. */
 final class Glob {
-
-    private static final IntPredicate STAR = point -> true;
 
     private static final Map<String, IntPredicate> CLASSES = Map.of(
             "[:alpha:]", Character::isLetter,
@@ -23,8 +22,9 @@ final class Glob {
 
     private final String pattern;
 
-    // Each but STAR matches one character.
+    // Each matches one character; a star may do so any number of times.
     private final List<IntPredicate> steps = new ArrayList<>();
+    private final BitSet stars = new BitSet();
 
     private final StringBuilder plainCharacters = new StringBuilder();
     private int cursor;
@@ -51,7 +51,7 @@ final class Glob {
         int afterStar = 0;
         while (index < text.length()) {
             int point = text.codePointAt(index);
-            if (isStar(step)) {
+            if (stars.get(step)) {
                 star = step++;
                 afterStar = index;
             } else if (step < steps.size() && steps.get(step).test(point)) {
@@ -65,19 +65,16 @@ final class Glob {
                 return false;
             }
         }
-        while (isStar(step)) {
+        while (stars.get(step)) {
             step++;
         }
         return step == steps.size();
     }
 
-    private boolean isStar(int step) {
-        return step < steps.size() && steps.get(step).equals(STAR);
-    }
-
     private IntPredicate nextStep() {
         if (skip("*")) {
-            return STAR;
+            stars.set(steps.size());
+            return point -> true;
         }
         if (skip("?")) {
             return point -> true;

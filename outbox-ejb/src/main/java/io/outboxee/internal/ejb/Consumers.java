@@ -1,0 +1,39 @@
+package io.outboxee.internal.ejb;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.runtime.OutboxTable;
+import io.outboxee.internal.runtime.Storage;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+
+/** All that a provider runs. Nothing happens before {@link #start()}. */
+interface Consumers {
+
+    /** By connection. */
+    Map<String, ? extends Storage> storages();
+
+    List<OutboxTable> tables();
+
+    /** A throw stops the deployment. */
+    void start();
+
+    Duration tickInterval();
+
+    /** Never blocks. */
+    void tick();
+
+    void stop(Duration grace);
+
+    /** What any provider is built from. */
+    record Wiring(
+            OutboxConfig config,
+            Subscribers subscribers,
+            EventEnvelope.Decoder decoder,
+            EngineObserver observer,
+            Executor executor) {}
+}

@@ -1,0 +1,78 @@
+package io.outboxee.internal.ejb;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A cached pool of managed threads. The server's default executor will not do: on Payara it has one thread, and JDBC
+ * under {@code @Transactional} auto-commits on it.
+ *
+ * <p>A new thread takes on the identity and naming context of the thread that asks for it, which might be a user's
+ * request or a health probe. So one thread, started at deployment, asks for all the others.
+ */
+final class ManagedThreads implements Executor {
+
+    private static final System.Logger LOG = System.getLogger(ManagedThreads.class.getName());
+    private static final Duration KEEP_IDLE = Duration.ofMinutes(5);
+    private static final Duration RETRY = Duration.ofMillis(100);
+
+    private final SynchronousQueue<Runnable> idleWorkers = new SynchronousQueue<>();
+    private final ThreadPoolExecutor workers;
+    private final ThreadPoolExecutor recruiter;
+
+    ManagedThreads(ThreadFactory managed) {
+        AtomicInteger count = new AtomicInteger();
+        ThreadFactory named = task -> {
+            Thread thread = managed.newThread(task);
+            thread.setName("outbox-" + count.getAndIncrement());
+            return thread;
+        };
+        workers = new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, KEEP_IDLE.toSeconds(), TimeUnit.SECONDS, idleWorkers, named);
+        recruiter = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named);
+        recruiter.prestartCoreThread();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (!idleWorkers.offer(task)) {
+            recruiter.execute(() -> recruitFor(task));
+        }
+    }
+
+    /** Interrupts what still runs, and waits for the threads to end. */
+    void stop(Duration wait) {
+        recruiter.shutdownNow();
+        workers.shutdownNow();
+        try {
+            if (!recruiter.awaitTermination(wait.toMillis(), TimeUnit.MILLISECONDS)
+                    || !workers.awaitTermination(wait.toMillis(), TimeUnit.MILLISECONDS)) {
+                LOG.log(Level.WARNING, "The outbox stops with " + workers.getActiveCount() + " calls still running");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    // The task has been accepted, and whoever gave it will not give it again.
+    private void recruitFor(Runnable task) {
+        while (!workers.isShutdown()) {
+            try {
+                workers.execute(task);
+                return;
+            } catch (RejectedExecutionException | IllegalStateException | OutOfMemoryError refused) {
+                LOG.log(Level.DEBUG, "The server refused the outbox a thread", refused);
+                LockSupport.parkNanos(RETRY.toNanos());
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package io.outboxee.internal.ejb;
+
+import io.outboxee.internal.config.Key;
+import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.config.Provider;
+import io.outboxee.internal.config.Settings;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.json.PayloadCodec;
+import io.outboxee.internal.listen.Listeners;
+import io.outboxee.internal.runtime.Outbox;
+import io.outboxee.internal.runtime.RelaySource;
+import io.outboxee.internal.runtime.TransactionLender;
+import io.outboxee.internal.runtime.Transactions;
+import jakarta.annotation.PostConstruct;
+import jakarta.annotation.PreDestroy;
+import jakarta.annotation.Resource;
+import jakarta.ejb.ConcurrencyManagement;
+import jakarta.ejb.ConcurrencyManagementType;
+import jakarta.ejb.DependsOn;
+import jakarta.ejb.Singleton;
+import jakarta.ejb.Startup;
+import jakarta.ejb.TransactionManagement;
+import jakarta.ejb.TransactionManagementType;
+import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
+import jakarta.enterprise.concurrent.ManagedThreadFactory;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.UserTransaction;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** Assembles the outbox at deployment, keeps it ticking, and stops it. */
+@Singleton
+@Startup
+@DependsOn("OutboxTransactions")
+@TransactionManagement(TransactionManagementType.BEAN)
+@ConcurrencyManagement(ConcurrencyManagementType.BEAN)
+public class OutboxConsumer implements Outbox.Starter {
+
+    private static final System.Logger LOG = System.getLogger(OutboxConsumer.class.getName());
+    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final Duration GRACE_AFTER_INTERRUPT = Duration.ofSeconds(2);
+
+    @Resource
+    ManagedScheduledExecutorService scheduler;
+
+    @Resource
+    ManagedThreadFactory threadFactory;
+
+    @Resource
+    TransactionSynchronizationRegistry registry;
+
+    @Resource
+    UserTransaction userTransaction;
+
+    @Inject
+    TransactionLender lender;
+
+    @Inject
+    Settings settings;
+
+    @Inject
+    OutboxConfig config;
+
+    @Inject
+    Outbox outbox;
+
+    @Inject
+    Listeners listeners;
+
+    @Inject
+    Instance<RelaySource> relays;
+
+    @Inject
+    PayloadCodec codec;
+
+    @Inject
+    EarlyStop stop;
+
+    @PostConstruct
+    void start() {
+        settings.unknownKeyWarnings().forEach(warning -> LOG.log(Level.WARNING, warning));
+        try {
+            assembleAndRun();
+        } catch (RuntimeException | Error failure) {
+            stop.now();
+            throw failure;
+        }
+    }
+
+    @Override
+    public void awaitStart() {
+        // The container holds every call until start() has returned.
+    }
+
+    @PreDestroy
+    void stop() {
+        stop.now();
+    }
+
+    private void assembleAndRun() {
+        Transactions transactions = new Transactions(registry, userTransaction, lender);
+        Subscribers subscribers = new Subscribers(
+                listeners.subscribers(transactions),
+                relays.isUnsatisfied() ? null : relays.get().relay());
+        ManagedThreads threads = new ManagedThreads(threadFactory);
+        stop.first(() -> threads.stop(GRACE_AFTER_INTERRUPT));
+
+        var wiring = new Consumers.Wiring(config, subscribers, codec, listeners.failureNotices(transactions), threads);
+        Consumers consumers = config.provider() == Provider.MEMORY
+                ? new MemoryConsumer(wiring, registry)
+                : new TableConsumers(wiring);
+        outbox.assemble(new Outbox.Parts(transactions, consumers.storages(), consumers.tables(), subscribers, threads));
+        stop.first(() -> consumers.stop(GRACE));
+        consumers.start();
+
+        long interval = consumers.tickInterval().toMillis();
+        Future<?> ticks =
+                scheduler.scheduleWithFixedDelay(() -> tick(consumers), interval, interval, TimeUnit.MILLISECONDS);
+        stop.first(() -> ticks.cancel(false));
+        LOG.log(
+                Level.INFO,
+                "The outbox has started with " + Key.PROVIDER + "="
+                        + config.provider().label() + " and the listeners " + subscribers.listeners());
+    }
+
+    // A throw would end the schedule for good.
+    private static void tick(Consumers consumers) {
+        try {
+            consumers.tick();
+        } catch (RuntimeException | Error failure) {
+            LOG.log(Level.ERROR, "A tick of the outbox failed", failure);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.outboxee.internal.ejb;
+
+import io.outboxee.internal.config.ConfigException;
+import io.outboxee.internal.config.Key;
+import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.config.Provider;
+import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.postgres.PostgresWakeUp;
+import io.outboxee.internal.runtime.OutboxTable;
+import io.outboxee.internal.sql.Store;
+import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import javax.sql.DataSource;
+
+/** The providers {@code database} and {@code postgres}: one engine for each data source. */
+final class TableConsumers implements Consumers {
+
+    private static final System.Logger LOG = System.getLogger(TableConsumers.class.getName());
+    private static final Duration SCHEMA_WAIT = Duration.ofSeconds(5);
+
+    // The standard name, and what Payara and WildFly bind it to.
+    private static final Pattern BUILT_IN = Pattern.compile(".*(DefaultDataSource|jdbc/__default|/ExampleDS)");
+
+    private final Wiring wiring;
+    private final boolean consumes;
+    private final Map<String, OutboxTable> tables = new LinkedHashMap<>();
+    private final List<PostgresWakeUp> wakeUps = new ArrayList<>();
+
+    TableConsumers(Wiring wiring) {
+        this.wiring = wiring;
+        consumes = wiring.config().consumerEnabled() && !wiring.subscribers().equals(Subscribers.NONE);
+        for (String name : wiring.config().connections()) {
+            tables.put(name, open(name, lookUp(name, tables.isEmpty() ? Key.CONNECTION : Key.EXTRA_CONNECTIONS)));
+        }
+    }
+
+    @Override
+    public Map<String, OutboxTable> storages() {
+        return tables;
+    }
+
+    @Override
+    public List<OutboxTable> tables() {
+        return List.copyOf(tables.values());
+    }
+
+    @Override
+    public void start() {
+        tick();
+        long deadline = System.nanoTime() + SCHEMA_WAIT.toNanos();
+        for (OutboxTable table : tables.values()) {
+            table.engine().awaitSchema(until(deadline));
+            if (BUILT_IN.matcher(table.store().name()).matches()) {
+                wiring.executor().execute(() -> warnIfH2(table.store()));
+            }
+        }
+        if (consumes) {
+            wakeUps.forEach(PostgresWakeUp::listen);
+        }
+    }
+
+    @Override
+    public Duration tickInterval() {
+        return tables().get(0).engine().tickInterval();
+    }
+
+    @Override
+    public void tick() {
+        tables.values().forEach(table -> table.engine().tick());
+    }
+
+    @Override
+    public void stop(Duration grace) {
+        long deadline = System.nanoTime() + grace.toNanos();
+        tables.values().forEach(table -> table.engine().stop(until(deadline)));
+        wakeUps.forEach(PostgresWakeUp::stop);
+    }
+
+    private OutboxTable open(String name, DataSource dataSource) {
+        OutboxConfig config = wiring.config();
+        Store store = new Store(name, dataSource, config.store(), Clock.systemUTC());
+        Engine engine = new Engine(
+                store,
+                config.engine(),
+                consumes ? wiring.subscribers() : Subscribers.NONE,
+                wiring.decoder(),
+                wiring.observer(),
+                Clock.systemUTC(),
+                wiring.executor());
+        if (config.provider() != Provider.POSTGRES) {
+            return new OutboxTable(store, engine, () -> {});
+        }
+        PostgresWakeUp wakeUp =
+                new PostgresWakeUp(name, dataSource, config.store().channel(), engine::wake, wiring.executor());
+        wakeUps.add(wakeUp);
+        return new OutboxTable(store, engine, wakeUp::notifyOthers);
+    }
+
+    @SuppressWarnings("BanJNDI") // The name is the deployer's own config.
+    private static DataSource lookUp(String name, Key key) {
+        String problem = key + " names " + LogText.quote(name) + ", but ";
+        try {
+            if (InitialContext.doLookup(name) instanceof DataSource dataSource) {
+                return dataSource;
+            }
+            throw new ConfigException(problem + "what is bound there is no javax.sql.DataSource");
+        } catch (NamingException unbound) {
+            throw new ConfigException(problem + "no data source is bound under that JNDI name", unbound);
+        }
+    }
+
+    private static void warnIfH2(Store store) {
+        try {
+            if (store.server().driver().equals("h2")) {
+                LOG.log(
+                        Level.WARNING,
+                        "The outbox is on the server's built-in H2 database, so a crash or a restart may lose events."
+                                + " For production, name your own data source in " + Key.CONNECTION);
+            }
+        } catch (SQLException unreachable) {
+            // Then it is not the embedded one, and the engine reports the outage.
+        }
+    }
+
+    private static Duration until(long deadline) {
+        return Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+    }
+}

@@ -1,0 +1,50 @@
+package io.outboxee.internal.postgres;
+
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
+
+/** One node's NOTIFY and LISTEN on one data source. Both are hints: polling finds whatever they miss. */
+public final class PostgresWakeUp {
+
+    private final Executor executor;
+    private final Channel channel;
+    private final Notifier notifier;
+    private final ListenLoop loop;
+
+    /** The executor must start each task at once, outside any transaction. */
+    public PostgresWakeUp(String name, DataSource dataSource, String channel, Runnable wake, Executor executor) {
+        this(name, dataSource, channel, wake, executor, ListenLoop.Timing.USUAL);
+    }
+
+    PostgresWakeUp(
+            String name,
+            DataSource dataSource,
+            String channelName,
+            Runnable wake,
+            Executor executor,
+            ListenLoop.Timing timing) {
+        this.executor = executor;
+        // A decimal number, as LaraFly's payloads are.
+        String signature = Long.toString(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE));
+        channel = new Channel(name, dataSource, channelName, signature);
+        notifier = new Notifier(channel, executor);
+        loop = new ListenLoop(channel, notifier, wake, timing);
+    }
+
+    /** Starts listening, and goes on through any failure until {@link #stop()}. */
+    public void listen() {
+        executor.execute(loop);
+    }
+
+    /** Call it after a commit. Never blocks. */
+    public void notifyOthers() {
+        notifier.request();
+    }
+
+    /** Gives the listening connection back to the pool. */
+    public void stop() {
+        loop.stop(Duration.ofSeconds(2));
+    }
+}

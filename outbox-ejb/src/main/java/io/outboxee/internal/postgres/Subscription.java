@@ -1,0 +1,82 @@
+package io.outboxee.internal.postgres;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A connection that listens. Closing it leaves the connection as it was, or dead if it could not be restored. */
+final class Subscription implements AutoCloseable {
+
+    private static final int PING_SECONDS = 5;
+
+    private final Connection connection;
+    private final String identifier;
+    private final Object driverConnection;
+    private final Method getNotifications;
+    private final Method getPayload;
+
+    /** The driver's types are reached through its own class loader: as a WildFly module it is hidden from ours. */
+    Subscription(Connection connection, String identifier) throws SQLException {
+        this.connection = connection;
+        this.identifier = identifier;
+        ClassLoader driver =
+                connection.createArrayOf("int4", new Object[0]).getClass().getClassLoader();
+        try {
+            Class<?> api = Class.forName("org.postgresql.PGConnection", false, driver);
+            getNotifications = api.getMethod("getNotifications", int.class);
+            getPayload = getNotifications.getReturnType().getComponentType().getMethod("getParameter");
+            if (!connection.isWrapperFor(api)) {
+                throw new SQLFeatureNotSupportedException("the pool hides the driver's connection");
+            }
+            driverConnection = connection.unwrap(api);
+        } catch (ReflectiveOperationException e) {
+            throw new SQLFeatureNotSupportedException("the driver is not PostgreSQL's own", e);
+        }
+        execute("LISTEN ");
+    }
+
+    /** The payloads that have arrived; none if the time passes first. */
+    List<String> await(Duration time) throws SQLException {
+        try {
+            List<String> payloads = new ArrayList<>();
+            Object[] notifications = (Object[]) getNotifications.invoke(driverConnection, (int) time.toMillis());
+            for (Object notification : notifications == null ? new Object[0] : notifications) {
+                payloads.add((String) getPayload.invoke(notification));
+            }
+            return payloads;
+        } catch (InvocationTargetException | IllegalAccessException failure) {
+            throw new SQLException("The listening connection failed", failure);
+        }
+    }
+
+    /** Silence may mean that a firewall has dropped the connection. */
+    void ping() throws SQLException {
+        if (!connection.isValid(PING_SECONDS)) {
+            throw new SQLException("The listening connection gives no answer");
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try {
+            ping();
+            execute("UNLISTEN ");
+        } catch (SQLException broken) {
+            // We read past the pool's wrapper, so the pool does not know yet.
+            connection.abort(Runnable::run);
+        }
+    }
+
+    private void execute(String command) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(command + identifier);
+        }
+        Channel.commit(connection);
+    }
+}
