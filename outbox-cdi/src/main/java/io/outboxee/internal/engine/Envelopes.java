@@ -13,12 +13,12 @@ import java.util.Map;
 import java.util.UUID;
 
 /** Turns rows, LaraFly's included, into what subscribers receive. */
-final class Envelopes {
+public final class Envelopes {
 
     private final Leases leases;
     private final EventEnvelope.Decoder decoder;
 
-    Envelopes(Leases leases, EventEnvelope.Decoder decoder) {
+    public Envelopes(Leases leases, EventEnvelope.Decoder decoder) {
         this.leases = leases;
         this.decoder = decoder;
     }
@@ -28,8 +28,8 @@ final class Envelopes {
         return decode(row, payloadOf(row));
     }
 
-    /** For a failure notice, which an undecodable row gets too. */
-    EventEnvelope openAnyhow(StoredRow row) throws SQLException {
+    /** For a failure notice or an operator, who must see an undecodable row too. */
+    public EventEnvelope openAnyhow(StoredRow row) throws SQLException {
         String payload = payloadOf(row);
         try {
             return decode(row, payload);

@@ -179,8 +179,38 @@ class Dialect {
     }
 
     /** When a row was stored, in UTC. A row of LaraFly's has only the database's own timestamp. */
-    String storedAt() {
-        return "COALESCE(stored_at, created_at)";
+    final String storedAt() {
+        return "COALESCE(stored_at, " + inUtc("created_at") + ")";
+    }
+
+    /** When a row became published or failed, likewise. */
+    final String settledAt() {
+        return "COALESCE(settled_at, " + inUtc("processed_at") + ", " + inUtc("failed_at") + ")";
+    }
+
+    /** One of LaraFly's timestamps, as near to UTC as the server can tell. */
+    String inUtc(String column) {
+        return column;
+    }
+
+    /**
+     * All rows of one status. The claim index ends in the id, so it has those with no {@code claimed_until} in id order.
+     * The others are pending, or were settled by hand.
+     */
+    List<IdRange> rowsOf(Status status) {
+        String hasStatus = status == Status.PENDING ? isPending() : "status = '" + status + "'";
+        return List.of(
+                new IdRange(through("claim"), Sql.of(hasStatus + " AND claimed_until IS NULL"), readyOrder()),
+                IdRange.unordered(through("claim"), Sql.of(hasStatus + " AND claimed_until IS NOT NULL")));
+    }
+
+    /** The start of a {@code DELETE} that names its rows by their primary key. */
+    String deleteByKey(TableName from) {
+        return "DELETE FROM " + from;
+    }
+
+    String firstCharacters(String column, int count) {
+        return "SUBSTRING(" + column + " FROM 1 FOR " + count + ")";
     }
 
     String jsonParameter() {

@@ -81,8 +81,14 @@ final class MySqlDialect extends Dialect {
 
     // A TIMESTAMP is kept in UTC but shown in the session's zone; UNIX_TIMESTAMP reads what is kept.
     @Override
-    String storedAt() {
-        return "COALESCE(stored_at, TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(created_at) SECOND)";
+    String inUtc(String column) {
+        return "TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(" + column + ") SECOND";
+    }
+
+    // Only this form of DELETE takes an index hint.
+    @Override
+    String deleteByKey(TableName from) {
+        return "DELETE " + from + " FROM " + from + " FORCE INDEX (PRIMARY)";
     }
 
     @Override

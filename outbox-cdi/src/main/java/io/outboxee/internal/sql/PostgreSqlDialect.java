@@ -61,6 +61,20 @@ final class PostgreSqlDialect extends Dialect {
     }
 
     @Override
+    String keyOrder() {
+        return "status COLLATE \"C\", id";
+    }
+
+    // LaraFly's claim index does not end in the id here. Failed rows have an index of their own, and published rows are
+    // most of the primary key.
+    @Override
+    List<IdRange> rowsOf(Status status) {
+        return status == Status.PENDING
+                ? super.rowsOf(status)
+                : List.of(new IdRange(through(null), Sql.of("status COLLATE \"C\" = '" + status + "'"), "id"));
+    }
+
+    @Override
     String readyOrder() {
         return "claimed_until, id";
     }
@@ -81,7 +95,7 @@ final class PostgreSqlDialect extends Dialect {
 
     private String front(String status, String limit) {
         return "(SELECT " + Slot.columns(this) + " FROM " + table + " WHERE partition_key = k.name AND "
-                + keyHasStatus(status) + " ORDER BY status COLLATE \"C\", id LIMIT " + limit + ")";
+                + keyHasStatus(status) + " ORDER BY " + keyOrder() + " LIMIT " + limit + ")";
     }
 
     @Override

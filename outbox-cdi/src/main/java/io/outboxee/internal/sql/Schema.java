@@ -69,6 +69,7 @@ final class Schema {
         }
         if (!columnsOf(dialect.table.inbox()).isEmpty()) {
             tables.add(dialect.table.inbox().toString());
+            indexes.addAll(database.inOwnTransaction(Dialect.of(database.server(), dialect.table.inbox())::indexNames));
         }
         return SchemaStep.all(dialect).stream()
                 .filter(step -> switch (step.kind()) {

@@ -59,6 +59,16 @@ record Session(Connection connection, Dialect dialect) {
         return changed;
     }
 
+    /** Deletes those of the rows that meet a condition, and counts them. */
+    int deleteByIds(List<Long> ids, Sql condition) throws SQLException {
+        int deleted = 0;
+        for (List<Long> piece : Sql.chunks(ids, IDS_PER_STATEMENT)) {
+            deleted += update(Sql.of(
+                    dialect.deleteByKey(dialect.table) + " WHERE ? AND ?", dialect.in("id", piece), filter(condition)));
+        }
+        return deleted;
+    }
+
     Sql updateWhere(Sql byId, Sql assignments, Sql condition) {
         return Sql.of("UPDATE " + dialect.through(null) + " SET ? WHERE ? AND ?", assignments, byId, filter(condition));
     }

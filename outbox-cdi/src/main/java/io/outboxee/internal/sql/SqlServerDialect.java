@@ -78,10 +78,15 @@ final class SqlServerDialect extends Dialect {
         return "CONVERT(VARCHAR(23), " + expression + ", 121)";
     }
 
-    // created_at is in the server's local time, of which only today's offset is known.
+    // It is in the server's local time, of which only today's offset is known.
     @Override
-    String storedAt() {
-        return "COALESCE(stored_at, DATEADD(MINUTE, -DATEPART(TZOFFSET, SYSDATETIMEOFFSET()), created_at))";
+    String inUtc(String column) {
+        return "DATEADD(MINUTE, -DATEPART(TZOFFSET, SYSDATETIMEOFFSET()), " + column + ")";
+    }
+
+    @Override
+    String firstCharacters(String column, int count) {
+        return "LEFT(" + column + ", " + count + ")";
     }
 
     @Override

@@ -66,6 +66,11 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
+    String firstCharacters(String column, int count) {
+        return "SUBSTR(" + column + ", 1, " + count + ")";
+    }
+
+    @Override
     String payloadSize() {
         return "LENGTH(payload)";
     }

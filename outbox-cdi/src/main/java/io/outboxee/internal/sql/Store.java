@@ -78,6 +78,22 @@ public final class Store {
         return new Keys(database);
     }
 
+    public RowSearch search() {
+        return new RowSearch(database);
+    }
+
+    public RowReports reports() {
+        return new RowReports(database);
+    }
+
+    public Repairs repairs() {
+        return new Repairs(database, clock);
+    }
+
+    public Purges purges() {
+        return new Purges(database);
+    }
+
     public BrokerWait brokerWait() {
         return new BrokerWait(database);
     }

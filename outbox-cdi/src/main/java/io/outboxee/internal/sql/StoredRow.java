@@ -35,9 +35,12 @@ public record StoredRow(
     }
 
     static StoredRow read(ResultSet row, ClaimPlan plan) throws SQLException {
-        long id = row.getLong(1);
+        return read(row, plan.takesOver(row.getLong(1)));
+    }
+
+    static StoredRow read(ResultSet row, boolean takenOver) throws SQLException {
         return new StoredRow(
-                id,
+                row.getLong(1),
                 row.getString(2),
                 row.getString(3),
                 row.getString(4),
@@ -47,7 +50,7 @@ public record StoredRow(
                 row.getInt(8),
                 row.getString(9),
                 Objects.requireNonNullElse(UtcText.parse(row.getString(10)), Instant.EPOCH),
-                plan.takesOver(id));
+                takenOver);
     }
 
     @Override

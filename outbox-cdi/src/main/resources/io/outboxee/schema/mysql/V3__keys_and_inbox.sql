@@ -18,3 +18,5 @@ CREATE TABLE firefly_eda_inbox (
     processed_at DATETIME(3) NOT NULL,
     PRIMARY KEY (subscriber, event_id)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
+
+CREATE INDEX firefly_eda_inbox_age_idx ON firefly_eda_inbox (processed_at);

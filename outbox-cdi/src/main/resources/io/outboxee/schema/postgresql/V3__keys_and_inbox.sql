@@ -9,6 +9,8 @@ ALTER TABLE firefly_eda_outbox ADD settled_at TIMESTAMP(3);
 -- cannot send them to one of LaraFly's indexes instead.
 CREATE INDEX firefly_eda_outbox_ready_idx ON firefly_eda_outbox (claimed_until, id)
     WHERE status COLLATE "C" = 'PENDING';
+CREATE INDEX firefly_eda_outbox_failed_idx ON firefly_eda_outbox (id)
+    WHERE status COLLATE "C" = 'FAILED';
 CREATE INDEX firefly_eda_outbox_event_idx ON firefly_eda_outbox (event_id);
 -- The first unfinished rows of a key.
 CREATE INDEX firefly_eda_outbox_key_idx ON firefly_eda_outbox (partition_key, status COLLATE "C", id)
@@ -23,3 +25,5 @@ CREATE TABLE firefly_eda_inbox (
     processed_at TIMESTAMP(3) NOT NULL,
     PRIMARY KEY (subscriber, event_id)
 );
+
+CREATE INDEX firefly_eda_inbox_age_idx ON firefly_eda_inbox (processed_at);

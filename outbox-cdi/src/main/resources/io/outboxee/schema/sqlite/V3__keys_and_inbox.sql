@@ -19,3 +19,5 @@ CREATE TABLE firefly_eda_inbox (
     processed_at DATETIME NOT NULL,
     PRIMARY KEY (subscriber, event_id)
 );
+
+CREATE INDEX firefly_eda_inbox_age_idx ON firefly_eda_inbox (processed_at);

@@ -20,3 +20,5 @@ CREATE TABLE firefly_eda_inbox (
     processed_at DATETIME2(3) NOT NULL,
     PRIMARY KEY NONCLUSTERED (subscriber, event_id)
 );
+
+CREATE INDEX firefly_eda_inbox_age_idx ON firefly_eda_inbox (processed_at);

@@ -1,0 +1,77 @@
+package io.outboxee;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Looks into the outbox and mends it. It checks no permissions: guard whatever calls it.
+ *
+ * <p>No method joins the caller's transaction. That is suspended meanwhile, so its own events are not seen yet, and
+ * each change here commits by itself and stays if the caller rolls back. Bulk work commits in short batches: if it
+ * throws, the earlier batches stay done, and calling again does the rest. A row under a live lease is never changed.
+ *
+ * <p>A database failure is thrown as an {@link IllegalStateException} around the {@code SQLException}. The provider
+ * {@code memory} keeps no rows, so there every method finds and changes nothing.
+ */
+public interface OutboxAdmin {
+
+    /** The most rows that one call of {@link #find} returns. */
+    int MAX_PAGE_SIZE = 1000;
+
+    /** Counts the rows of each status, at a cost that grows with the published rows kept. */
+    OutboxCounts counts();
+
+    /**
+     * The newest rows that match, highest id first. For the next page, pass {@code filter.withIdBelow(lastRow.id())}.
+     *
+     * @param limit from 1 to {@link #MAX_PAGE_SIZE}
+     */
+    List<OutboxRow> find(OutboxFilter filter, int limit);
+
+    /** The event in a row, with its payload and headers. An undecodable row gives its raw text and no headers. */
+    Optional<EventEnvelope> event(long id);
+
+    /**
+     * Makes a {@code FAILED} row {@code PENDING} with no attempts spent, and commits. It is then delivered, ahead of the
+     * rows that wait behind it, to the subscribers that lack it.
+     *
+     * @return false if there is no such {@code FAILED} row
+     */
+    boolean replay(long id);
+
+    /**
+     * Replays every {@code FAILED} row that matches, oldest first and once each.
+     *
+     * @return how many were replayed
+     * @throws IllegalArgumentException if the filter asks for another status
+     */
+    long replay(OutboxFilter filter);
+
+    /**
+     * Deletes a row for good, and commits. The rows that waited behind it go ahead, in order.
+     *
+     * @return false if there is no such row, or it is leased
+     */
+    boolean discard(long id);
+
+    /**
+     * Discards every row that matches, but for those that are leased or written after this call began.
+     *
+     * @return how many were deleted
+     * @throws IllegalArgumentException if the filter has no status, which could delete undelivered events by oversight
+     */
+    long discard(OutboxFilter filter);
+
+    /** Deletes the rows that became {@code PUBLISHED} longer ago than this, and counts them. */
+    long purgePublished(Duration olderThan);
+
+    /**
+     * Deletes the inbox entries made longer ago than this, and counts them. An entry stays while its event is
+     * {@code PENDING} or {@code FAILED} on any configured connection.
+     */
+    long purgeInbox(Duration olderThan);
+
+    /** The outbox on one of {@code firefly.eda.database.extra-connections}, by its JNDI name. Ids are per connection. */
+    OutboxAdmin on(String connection);
+}

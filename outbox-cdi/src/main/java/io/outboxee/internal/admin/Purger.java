@@ -1,0 +1,104 @@
+package io.outboxee.internal.admin;
+
+import io.outboxee.OutboxFilter;
+import io.outboxee.internal.json.PayloadCodec;
+import io.outboxee.internal.sql.Purges.InboxEntry;
+import io.outboxee.internal.sql.RowSearch.Step;
+import io.outboxee.internal.sql.Span;
+import io.outboxee.internal.sql.Store;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Deletes what is old from one store, in short batches. Any number of nodes may do so at once. */
+public final class Purger {
+
+    private final Store store;
+    private final List<Store> outboxes;
+    private final Clock clock;
+
+    /** The outboxes are all of the application's: a listener's inbox need not be where its events are. */
+    public Purger(Store store, List<Store> outboxes, Clock clock) {
+        this.store = store;
+        this.outboxes = List.copyOf(outboxes);
+        this.clock = clock;
+    }
+
+    public long published(Duration olderThan) throws SQLException {
+        Instant cutoff = cutoff(olderThan);
+        Pace pace = new Pace();
+        long deleted = 0;
+        Span rest = Span.oldestFirst(OutboxFilter.all());
+        while (true) {
+            Step<Long> step = store.purges().publishedBefore(cutoff, rest, Mender.BATCH);
+            deleted += step.found().isEmpty() ? 0 : store.purges().deletePublished(step.found());
+            rest = step.rest();
+            if (rest == null) {
+                return deleted;
+            }
+            pace.rest();
+        }
+    }
+
+    public long inbox(Duration olderThan) throws SQLException {
+        Instant cutoff = cutoff(olderThan);
+        if (store.purges().inboxEntries(Instant.EPOCH, cutoff, 1).isEmpty()) {
+            return 0;
+        }
+        Set<String> derived = unfinishedDerivedIds();
+        Pace pace = new Pace();
+        long deleted = 0;
+        Instant from = Instant.EPOCH;
+        int limit = Mender.BATCH;
+        while (true) {
+            List<InboxEntry> entries = store.purges().inboxEntries(from, cutoff, limit);
+            Set<String> needed = unfinished(entries, derived);
+            List<InboxEntry> spent = entries.stream()
+                    .filter(entry -> !needed.contains(entry.eventId()))
+                    .toList();
+            deleted += store.purges().deleteFromInbox(spent, cutoff);
+            if (entries.size() < limit) {
+                return deleted;
+            }
+            // Entries that stay and share the last one's millisecond come up again, so the next batch makes room.
+            Instant last = entries.get(limit - 1).madeAt();
+            long staying = entries.stream()
+                    .filter(entry -> entry.madeAt().equals(last) && needed.contains(entry.eventId()))
+                    .count();
+            from = last;
+            limit = Mender.BATCH + (int) staying;
+            pace.rest();
+        }
+    }
+
+    private Set<String> unfinished(List<InboxEntry> entries, Set<String> derived) throws SQLException {
+        List<String> eventIds =
+                entries.stream().map(InboxEntry::eventId).distinct().toList();
+        Set<String> unfinished = new HashSet<>(eventIds);
+        unfinished.retainAll(derived);
+        for (Store outbox : outboxes) {
+            unfinished.addAll(outbox.purges().unfinished(eventIds));
+        }
+        return unfinished;
+    }
+
+    private Set<String> unfinishedDerivedIds() throws SQLException {
+        Set<String> eventIds = new HashSet<>();
+        for (Store outbox : outboxes) {
+            new Finder(outbox, PayloadCodec.standard()).forEachDerivedId((eventId, rowId) -> eventIds.add(eventId));
+        }
+        return eventIds;
+    }
+
+    private Instant cutoff(Duration olderThan) {
+        if (olderThan.isNegative()) {
+            throw new IllegalArgumentException("olderThan is " + olderThan + ", but must not be negative");
+        }
+        Instant now = clock.instant();
+        return olderThan.compareTo(Duration.between(Instant.EPOCH, now)) < 0 ? now.minus(olderThan) : Instant.EPOCH;
+    }
+}

@@ -1,0 +1,134 @@
+package io.outboxee.contract;
+
+import static io.outboxee.OutboxFilter.all;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.outboxee.internal.admin.Purger;
+import io.outboxee.internal.sql.NewRow;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Store;
+import io.outboxee.testing.TestDatabase;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What is old and finished goes, and nothing else. */
+class RetentionTest extends AdminContract {
+
+    private static final Duration DAY = Duration.ofDays(1);
+
+    @Test
+    void aRowsAgeCountsFromWhenItWasPublished() {
+        publish(event("old"), event("failed", "k"), event("waiting", "k"), event("late"));
+        fail("late", "no good");
+        node(Listener.failingOn("failed")).drain();
+        clock.advance(DAY);
+        admin().replay(id("late"));
+        node(Listener.failingOn("failed")).drain();
+
+        assertThat(admin().purgePublished(DAY)).isZero();
+        clock.advance(Duration.ofMillis(1));
+        assertThat(admin().purgePublished(ChronoUnit.FOREVER.getDuration())).isZero();
+        assertThat(admin().purgePublished(DAY)).isOne();
+
+        assertThat(found(all())).containsExactly("late", "waiting", "failed");
+        assertThatIllegalArgumentException().isThrownBy(() -> admin().purgePublished(DAY.negated()));
+    }
+
+    @Test
+    void rowsThatLaraFlyPublishedAgeByItsOwnTimestamp() {
+        db.insertAsLaraFly("OrderPlaced", "{}", "{}");
+        db.update("UPDATE firefly_eda_outbox SET status = 'PUBLISHED', processed_at = CURRENT_TIMESTAMP");
+        clock.advance(Duration.between(clock.instant(), Instant.now()));
+
+        assertThat(admin().purgePublished(DAY)).isZero();
+        clock.advance(DAY.multipliedBy(2));
+        assertThat(admin().purgePublished(DAY)).isOne();
+    }
+
+    @Test
+    void nodesThatPurgeAtOnceDeleteEachRowOnce() throws SQLException {
+        List<NewRow> rows = events("e", 1100, null);
+        publish(rows);
+        db.update("UPDATE firefly_eda_outbox SET status = 'PUBLISHED', settled_at = stored_at");
+        copyIntoInbox();
+        clock.advance(DAY.multipliedBy(2));
+
+        List<CompletableFuture<Long>> nodes = Stream.generate(this::admin)
+                .limit(3)
+                .map(admin -> CompletableFuture.supplyAsync(
+                        () -> admin.purgePublished(DAY) + admin.purgeInbox(DAY), task -> new Thread(task).start()))
+                .toList();
+
+        assertThat(nodes.stream().mapToLong(CompletableFuture::join).sum()).isEqualTo(2200);
+        assertThat(db.count("1 = 1")).isZero();
+        assertThat(inbox()).isEmpty();
+    }
+
+    @Test
+    void theInboxKeepsWhatIsYoungOrUnfinished() throws SQLException {
+        publish(event("published"), event("failed", "k"), event("pending", "k"));
+        node(Listener.failingOn("failed")).drain();
+        db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\"}", "{}");
+        db.insertAsLaraFly("Bare", "[]", "{}");
+        String hashed = found(all()).get(0);
+        handle("published", "failed", "pending", "from-php", hashed, "from-a-broker", "FAILED");
+        clock.advance(DAY.plusMillis(1));
+        handle("young");
+
+        assertThat(admin().purgeInbox(DAY)).isEqualTo(3);
+
+        assertThat(inbox()).containsExactlyInAnyOrder("failed", "pending", "from-php", hashed, "young");
+    }
+
+    @Test
+    void moreThanABatchOfEntriesThatStayDoesNotHideTheRest() throws SQLException {
+        publish(events("stays", 600, null));
+        copyIntoInbox();
+        handle("zz-same-moment");
+        clock.advance(Duration.ofSeconds(1));
+        handle("later");
+        clock.advance(DAY.multipliedBy(2));
+
+        assertThat(admin().purgeInbox(DAY)).isEqualTo(2);
+        assertThat(inbox()).hasSize(600);
+    }
+
+    @Test
+    void theInboxKeepsWhatIsUnfinishedOnAnotherConnection() throws SQLException {
+        try (Db other = new Db(TestDatabase.SQLITE)) {
+            TestNode elsewhere = new TestNode(other.pool, target.strategy, clock);
+            elsewhere.schema = SchemaMode.MIGRATE;
+            elsewhere.store().prepare();
+            elsewhere.store().insert(List.of(event("elsewhere")));
+            handle("elsewhere", "nowhere");
+            clock.advance(DAY.multipliedBy(2));
+            Store here = node().store();
+
+            new Purger(here, List.of(here, elsewhere.store()), clock).inbox(DAY);
+
+            assertThat(inbox()).containsExactly("elsewhere");
+        }
+    }
+
+    private void handle(String... eventIds) throws SQLException {
+        for (String eventId : eventIds) {
+            node().store().firstTime("a", eventId);
+        }
+    }
+
+    private void copyIntoInbox() {
+        db.update("INSERT INTO firefly_eda_inbox (subscriber, event_id, processed_at)"
+                + " SELECT 'a', event_id, stored_at FROM firefly_eda_outbox");
+    }
+
+    private List<String> inbox() {
+        return db.column("SELECT event_id FROM firefly_eda_inbox");
+    }
+}
