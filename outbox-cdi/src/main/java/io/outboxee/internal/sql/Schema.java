@@ -69,7 +69,9 @@ final class Schema {
         }
         if (!columnsOf(dialect.table.inbox()).isEmpty()) {
             tables.add(dialect.table.inbox().toString());
-            indexes.addAll(database.inOwnTransaction(Dialect.of(database.server(), dialect.table.inbox())::indexNames));
+            Server server = database.server();
+            indexes.addAll(database.inOwnTransaction(connection ->
+                    Dialect.of(server, connection, dialect.table.inbox()).indexNames(connection)));
         }
         return SchemaStep.all(dialect).stream()
                 .filter(step -> switch (step.kind()) {
