@@ -70,8 +70,9 @@ final class Schema {
         if (!columnsOf(dialect.table.inbox()).isEmpty()) {
             tables.add(dialect.table.inbox().toString());
             Server server = database.server();
-            indexes.addAll(database.inOwnTransaction(connection ->
-                    Dialect.of(server, connection, dialect.table.inbox()).indexNames(connection)));
+            indexes.addAll(
+                    database.inOwnTransaction(session -> Dialect.of(server, session.connection(), dialect.table.inbox())
+                            .indexNames(session)));
         }
         return SchemaStep.all(dialect).stream()
                 .filter(step -> switch (step.kind()) {
