@@ -50,7 +50,7 @@ class Dialect {
         return ddl;
     }
 
-    List<String> indexNames(Session session) throws SQLException {
+    List<String> indexNames(Session session, TableName table) throws SQLException {
         Connection connection = session.connection();
         DatabaseMetaData about = connection.getMetaData();
         String schema = table.schema() == null ? connection.getSchema() : stored(about, table.schema());

@@ -28,7 +28,7 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    List<String> indexNames(Session session) throws SQLException {
+    List<String> indexNames(Session session, TableName table) throws SQLException {
         return session.query(Sql.of("SHOW INDEX FROM " + table), row -> row.getString("Key_name"));
     }
 

@@ -26,7 +26,7 @@ final class PostgreSqlDialect extends Dialect {
     }
 
     @Override
-    List<String> indexNames(Session session) throws SQLException {
+    List<String> indexNames(Session session, TableName table) throws SQLException {
         return session.query(
                 Sql.of(
                         "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid"

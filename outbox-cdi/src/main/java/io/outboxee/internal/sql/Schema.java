@@ -65,14 +65,11 @@ final class Schema {
         List<String> indexes = new ArrayList<>();
         if (!columns.isEmpty()) {
             tables.add(dialect.table.toString());
-            indexes.addAll(database.inOwnTransaction(dialect::indexNames));
+            indexes.addAll(database.inOwnTransaction(session -> dialect.indexNames(session, dialect.table)));
         }
         if (!columnsOf(dialect.table.inbox()).isEmpty()) {
             tables.add(dialect.table.inbox().toString());
-            Server server = database.server();
-            indexes.addAll(
-                    database.inOwnTransaction(session -> Dialect.of(server, session.connection(), dialect.table.inbox())
-                            .indexNames(session)));
+            indexes.addAll(database.inOwnTransaction(session -> dialect.indexNames(session, dialect.table.inbox())));
         }
         return SchemaStep.all(dialect).stream()
                 .filter(step -> switch (step.kind()) {

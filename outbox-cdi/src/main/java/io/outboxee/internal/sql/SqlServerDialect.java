@@ -35,7 +35,7 @@ final class SqlServerDialect extends Dialect {
     }
 
     @Override
-    List<String> indexNames(Session session) throws SQLException {
+    List<String> indexNames(Session session, TableName table) throws SQLException {
         return session.query(
                 Sql.of(
                         "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND name IS NOT NULL",

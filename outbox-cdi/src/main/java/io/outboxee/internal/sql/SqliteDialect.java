@@ -27,7 +27,7 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
-    List<String> indexNames(Session session) throws SQLException {
+    List<String> indexNames(Session session, TableName table) throws SQLException {
         String schema = table.schema() == null ? "main" : table.schema();
         return session.query(
                 Sql.of("SELECT name FROM pragma_index_list(?, ?)", table.name(), schema), row -> row.getString(1));
