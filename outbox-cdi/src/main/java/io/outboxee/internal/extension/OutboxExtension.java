@@ -10,11 +10,13 @@ import io.outboxee.internal.listen.ListenerCatalog;
 import io.outboxee.internal.listen.OwnTransaction;
 import io.outboxee.internal.runtime.CarriedContext;
 import io.outboxee.internal.runtime.Outbox;
+import io.outboxee.internal.write.AfterFailure;
 import io.outboxee.internal.write.RowMaker;
 import io.outboxee.spi.ContextPropagator;
 import io.outboxee.spi.JsonbCustomizer;
 import jakarta.ejb.MessageDriven;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
@@ -23,10 +25,12 @@ import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
 import jakarta.enterprise.inject.spi.ProcessManagedBean;
+import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.inject.spi.configurator.BeanConfigurator;
 import jakarta.inject.Inject;
@@ -92,6 +96,13 @@ public class OutboxExtension implements Extension {
         Set<?> types = found.getBean().getTypes();
         if (types.contains(JsonbCustomizer.class) || types.contains(ContextPropagator.class)) {
             spiBeans.add(found.getBean());
+        }
+    }
+
+    <T> void observer(@Observes ProcessObserverMethod<T, ?> found) {
+        ObserverMethod<T> observer = found.getObserverMethod();
+        if (observer.getTransactionPhase() == TransactionPhase.AFTER_FAILURE) {
+            found.configureObserverMethod().notifyWith(event -> AfterFailure.observe(() -> observer.notify(event)));
         }
     }
 

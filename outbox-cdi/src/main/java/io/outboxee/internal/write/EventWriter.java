@@ -64,7 +64,11 @@ public class EventWriter {
 
     private void write(String type, Supplier<OutgoingEvent> event) {
         Transactions transactions = outbox.transactions();
-        switch (transactions.registry().getTransactionStatus()) {
+        int status = transactions.registry().getTransactionStatus();
+        if (status == Status.STATUS_NO_TRANSACTION && AfterFailure.isObserving()) {
+            status = Status.STATUS_ROLLEDBACK;
+        }
+        switch (status) {
             case Status.STATUS_ACTIVE -> stage(type, event, stagedIn(transactions));
             case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED -> writeAtOnce(type, event, transactions);
             case Status.STATUS_MARKED_ROLLBACK -> {

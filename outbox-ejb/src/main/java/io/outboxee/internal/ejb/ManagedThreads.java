@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A cached pool of managed threads. The server's default executor will not do: on Payara it has one thread, and JDBC
- * under {@code @Transactional} auto-commits on it.
+ * A cached pool of managed threads. The server's default executor will not do: on Payara it has one thread, which
+ * the application needs too.
  *
  * <p>A new thread takes on the identity and naming context of the thread that asks for it, which might be a user's
  * request or a health probe. So one thread, started at deployment, asks for all the others.

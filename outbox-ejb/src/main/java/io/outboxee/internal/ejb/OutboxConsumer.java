@@ -7,6 +7,7 @@ import io.outboxee.internal.config.Settings;
 import io.outboxee.internal.engine.Subscribers;
 import io.outboxee.internal.json.PayloadCodec;
 import io.outboxee.internal.listen.Listeners;
+import io.outboxee.internal.runtime.Enlistment;
 import io.outboxee.internal.runtime.Outbox;
 import io.outboxee.internal.runtime.RelaySource;
 import io.outboxee.internal.runtime.TransactionLender;
@@ -106,7 +107,8 @@ public class OutboxConsumer implements Outbox.Starter {
         Subscribers subscribers = new Subscribers(
                 listeners.subscribers(transactions),
                 relays.isUnsatisfied() ? null : relays.get().relay());
-        ManagedThreads threads = new ManagedThreads(threadFactory);
+        ManagedThreads threads =
+                new ManagedThreads(life -> threadFactory.newThread(Enlistment.during(life, transactions)));
         stop.first(() -> threads.stop(GRACE_AFTER_INTERRUPT));
 
         var wiring = new Consumers.Wiring(config, subscribers, codec, listeners.failureNotices(transactions), threads);

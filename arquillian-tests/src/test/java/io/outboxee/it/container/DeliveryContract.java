@@ -1,0 +1,281 @@
+package io.outboxee.it.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.EventPublisher;
+import io.outboxee.Inbox;
+import io.outboxee.OutgoingEvent;
+import io.outboxee.it.container.app.BeanManaged;
+import io.outboxee.it.container.app.ContainerManaged;
+import io.outboxee.it.container.app.Intercepted;
+import io.outboxee.it.container.app.Journal;
+import io.outboxee.it.container.app.Reactions;
+import io.outboxee.it.container.app.Sql;
+import io.outboxee.it.container.app.Step;
+import io.outboxee.it.container.app.Tenants;
+import io.outboxee.it.container.app.Ticket;
+import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.Database;
+import jakarta.enterprise.event.Event;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Test;
+
+/** What every provider promises, as listeners see it. A subclass deploys it on one provider and database. */
+abstract class DeliveryContract {
+
+    /** Starts each event id of one test, which keeps the tests of a deployment apart. */
+    final String id = UUID.randomUUID().toString();
+
+    @Inject
+    Event<Object> events;
+
+    @Inject
+    EventPublisher publisher;
+
+    @Inject
+    Inbox inbox;
+
+    @Inject
+    Journal journal;
+
+    @Inject
+    ContainerManaged container;
+
+    @Inject
+    Intercepted intercepted;
+
+    @Inject
+    BeanManaged beanManaged;
+
+    static Application application(String name, Database database, String extraConnection) {
+        return Application.named(name)
+                .on(database)
+                .config("firefly.eda.database.extra-connections", extraConnection)
+                .config("firefly.eda.database.retry.backoff-ms", "0")
+                .config("firefly.eda.database.max-payload-bytes", "1000")
+                .withPackageOf(Step.class)
+                .withEntities(Ticket.class);
+    }
+
+    @Test
+    void anEventFiredAtStartUpIsDelivered() {
+        eventually().until(() -> journal.delivered("start-up").size() == 1);
+    }
+
+    @Test
+    void aCommittedEventArrivesAsItWasFiredAndARolledBackOneNever() {
+        Step step = Step.keyed(id + "-observed", id);
+        assertThatThrownBy(() -> container.run(() -> {
+                    events.fire(Step.keyed(id + "-undone", id));
+                    throw new IllegalStateException("undo");
+                }))
+                .hasRootCauseMessage("undo");
+        container.run(() -> publisher.publish(step));
+
+        EventEnvelope envelope = awaitDelivered(1).get(0);
+        assertThat(journal.of(step.eventId())).containsExactly("observer", step);
+        assertThat(envelope.payloadAs(Step.class)).isEqualTo(step);
+        assertThat(envelope.eventType()).isEqualTo("step");
+        assertThat(envelope.destination()).isEqualTo("steps");
+        assertThat(envelope.partitionKey()).contains(id);
+        assertThat(envelope.attempt()).isOne();
+    }
+
+    @Test
+    void aSealedTypeHearsItsSubtypesAndAnAliasItsClass() {
+        events.fire(new Reactions.Taken(id + "-taken"));
+        events.fire(new Reactions.Refunded(id + "-refunded"));
+        publisher.publish(OutgoingEvent.of("steps", "former.step", Step.of(id)));
+
+        eventually().untilAsserted(() -> {
+            assertThat(journal.of(id + "-taken")).containsExactly(new Reactions.Taken(id + "-taken"), "payment.taken");
+            assertThat(journal.of(id + "-refunded"))
+                    .containsExactly(new Reactions.Refunded(id + "-refunded"), "Refunded");
+            assertThat(journal.of(id)).containsExactly(Step.of(id));
+        });
+    }
+
+    @Test
+    void dependentBeansAndBusinessInterfacesListenInOrder() {
+        publisher.publish(OutgoingEvent.of("test", "kinds", Map.of("a", "b")).withId(id));
+
+        awaitDelivered(1);
+        assertThat(journal.of(id)).containsExactly("dependent {a=b}", "destroyed", "interface");
+    }
+
+    @Test
+    void aListenerWhoseTransactionDoesNotCommitIsCalledAgain() {
+        List<String> ways = List.of(
+                "called-service",
+                "cdi-new",
+                "cdi-marks",
+                "cdi-throws",
+                "ejb-marks",
+                "ejb-throws",
+                "idempotent-marks",
+                "idempotent-throws",
+                "left-open");
+        ways.forEach(way -> publisher.publish(event("fails-once." + way, "-" + way)));
+
+        eventually()
+                .untilAsserted(() -> assertThat(Sql.main().workDone(id))
+                        .containsExactlyInAnyOrderElementsOf(
+                                ways.stream().map(way -> id + "-" + way + "-2").toList()));
+    }
+
+    @Test
+    void aListenerThatAlwaysThrowsUsesUpItsAttemptsAndHoldsUpNobody() {
+        container.run(() -> {
+            publisher.publish(event("throws", "").withPartitionKey(id));
+            publisher.publish(Step.of(id + "-behind"));
+        });
+
+        eventually().until(() -> journal.of(id).size() == 4);
+        assertThat(journal.of(id)).startsWith(1, 2, 3).last().asString().contains("FAILED", "out of", "tea");
+        assertThat(awaitDelivered(2)).extracting(EventEnvelope::eventId).containsOnly(id, id + "-behind");
+    }
+
+    @Test
+    void aPermanentFailureIsNotRetried() {
+        publisher.publish(event("permanent", ""));
+
+        eventually().until(() -> !journal.of(id).isEmpty());
+        assertThat(journal.of(id)).singleElement().asString().contains("FAILED", "no such customer, attempt 1");
+        assertThat(Sql.main().workDone(id)).isEmpty();
+    }
+
+    @Test
+    void anIdempotentListenerActsOnceOnTwinsAtTheSameMomentAndOnALaterRepeat() {
+        container.run(() -> {
+            publisher.publish(event("twin", ""));
+            publisher.publish(event("twin", ""));
+        });
+        awaitDelivered(2);
+        publisher.publish(event("repeat", ""));
+
+        awaitDelivered(3);
+        assertThat(Sql.main().workDone(id)).containsExactly(id);
+        assertThat(journal.of(id)).as("failures").isEmpty();
+    }
+
+    @Test
+    void theInboxFollowsTheCallersTransaction() {
+        List<Boolean> answers = new ArrayList<>();
+        assertThatThrownBy(() -> container.run(() -> {
+                    answers.add(inbox.firstTime("reader", id));
+                    throw new IllegalStateException("undo");
+                }))
+                .hasRootCauseMessage("undo");
+        container.run(() -> {
+            answers.add(inbox.firstTime("reader", id));
+            answers.add(inbox.firstTime("reader", id));
+        });
+        container.run(() -> {
+            answers.add(inbox.firstTime("reader", id));
+            answers.add(inbox.firstTime("Reader", id));
+        });
+        container.run(() -> answers.add(inbox.on(Sql.extra().connection()).firstTime("reader", id)));
+
+        assertThat(answers).containsExactly(true, true, false, false, true, true);
+        assertThatThrownBy(() -> inbox.firstTime("reader", id)).hasMessageContaining("needs a JTA transaction");
+        assertThatThrownBy(() -> inbox.on("jdbc/nowhere")).hasMessageContainingAll("jdbc/nowhere", "extra-connections");
+    }
+
+    @Test
+    void aTenantReachesItsOwnDeliveryAndNoOther() {
+        for (int i = 0; i < 60; i++) {
+            Tenants.CURRENT.set(i % 3 == 0 ? null : "t" + i);
+            publisher.publish(event("context", "-" + i));
+        }
+        Tenants.CURRENT.remove();
+
+        awaitDelivered(60);
+        for (int i = 0; i < 60; i++) {
+            assertThat(journal.of(id + "-" + i)).containsExactly("tenant " + (i % 3 == 0 ? null : "t" + i) + ", use 1");
+        }
+    }
+
+    @Test
+    void theCorrelationIdGoesOnToWhatAListenerPublishes() {
+        publisher.publish(event("chain", "-with").withHeader("x-correlation-id", "call-7"));
+        awaitDelivered(2);
+        publisher.publish(event("chain", "-without"));
+
+        awaitDelivered(4);
+        assertThat(journal.delivered(id + "-with-next").get(0).headers()).containsEntry("x-correlation-id", "call-7");
+        assertThat(journal.delivered(id + "-without-next").get(0).headers()).doesNotContainKey("x-correlation-id");
+    }
+
+    @Test
+    void aRefusedEventFailsItsTransactionEvenIfTheCallerCatchesThat() {
+        String longText = "x".repeat(256);
+        Map<String, Object> cycle = new HashMap<>();
+        cycle.put("self", cycle);
+        Map<String, Runnable> refusals = Map.of(
+                "JSON-B cannot write", () -> publisher.publish(OutgoingEvent.of("test", "bad", cycle)),
+                "is a scalar", () -> publisher.publish(OutgoingEvent.of("test", "bad", "{}")),
+                "max-payload-bytes", () -> publisher.publish(OutgoingEvent.of("test", "bad", List.of("茶".repeat(400)))),
+                "event type has 256", () -> publisher.publish(event(longText, "")),
+                "destination has 256", () -> publisher.publish(OutgoingEvent.of(longText, "bad", Map.of())),
+                "event id has 256", () -> events.fire(Step.of(longText)),
+                "partition key has 256", () -> events.fire(Step.keyed(id, longText)),
+                "extra-connections", () -> publisher.publish(event("bad", "").withConnection("jdbc/nowhere")));
+
+        refusals.forEach((cause, publish) -> {
+            Throwable atCommit = catchThrowable(() -> container.run(() -> {
+                Sql.main().work(id);
+                events.fire(Step.of(id + "-good"));
+                journal.note(cause + id, catchThrowable(publish::run));
+            }));
+
+            assertThat((Throwable) journal.of(cause + id).get(0))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining(cause);
+            assertThat(causes(atCommit)).anyMatch(link -> link.toString().contains(cause));
+            assertThatThrownBy(publish::run).as("with no transaction").hasMessageContaining(cause);
+        });
+        assertThat(Sql.main().workDone(id)).isEmpty();
+        assertThat(journal.delivered(id)).isEmpty();
+    }
+
+    @Test
+    void fireAsyncFailsItsStage() {
+        assertThat(events.fireAsync(Step.of(id)))
+                .failsWithin(Duration.ofSeconds(30))
+                .withThrowableThat()
+                .withStackTraceContaining("fireAsync leaves the transaction behind");
+        assertThat(events.fireAsync("no business of the outbox")).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(journal.delivered(id)).isEmpty();
+    }
+
+    OutgoingEvent event(String type, String idSuffix) {
+        return OutgoingEvent.of("test", type, Map.of()).withId(id + idSuffix);
+    }
+
+    List<EventEnvelope> awaitDelivered(int count) {
+        eventually().untilAsserted(() -> assertThat(journal.delivered(id)).hasSize(count));
+        return journal.delivered(id);
+    }
+
+    /** On the test's own thread, which has the application's naming context. */
+    static ConditionFactory eventually() {
+        return await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(20));
+    }
+
+    static List<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
+    }
+}

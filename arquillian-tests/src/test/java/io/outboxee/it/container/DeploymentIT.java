@@ -1,0 +1,102 @@
+package io.outboxee.it.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.it.container.node.Broken;
+import io.outboxee.it.container.node.ThreadNames;
+import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.Needs;
+import io.outboxee.servers.Http;
+import java.sql.SQLException;
+import java.util.List;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Test;
+
+/** What stops a deployment, what only draws a warning, and what an undeployment leaves. */
+class DeploymentIT extends Outside {
+
+    @Test
+    void aBadValueIsRefused() {
+        assertThat(server.refusal(node("value")
+                        .config("firefly.eda.database.batch-size", "many")
+                        .war()))
+                .contains("firefly.eda.database.batch-size is \"many\", but must be a whole number from 1 to 1000");
+    }
+
+    @Test
+    void anUnboundDataSourceIsRefused() {
+        assertThat(server.refusal(node("unbound")
+                        .on(Database.SQLITE)
+                        .config("firefly.eda.database.connection", "jdbc/nowhere")
+                        .war()))
+                .contains("firefly.eda.database.connection names \"jdbc/nowhere\", but no data source is bound");
+    }
+
+    @Test
+    void validateRefusesAnEmptyDatabaseAndPrintsTheSql() {
+        assertThat(server.refusal(node("validate")
+                        .on(Database.SQLITE)
+                        .config("firefly.eda.database.schema", "validate")
+                        .war()))
+                .contains("CREATE TABLE");
+    }
+
+    @Test
+    void listenersThatCannotWorkAreRefusedAllAtOnce() {
+        assertThat(server.refusal(Application.named("broken").with(Broken.class).war()))
+                .contains("Broken.apart cannot work", "REQUIRES_NEW")
+                .contains("Broken.hidden cannot work", "must be public")
+                .contains("its id \"twice\" is also that of")
+                .contains("both have the type name \"same\"");
+    }
+
+    @Test
+    void theBuiltInH2WorksWithNoSetUpAndDrawsOneWarning() {
+        try (var node = server.deploy(
+                node("builtin").config("firefly.eda.provider", "database").war())) {
+            publish("builtin", "ping", "on-h2");
+
+            awaitLog("Heard on-h2.");
+            awaitLog("built-in H2");
+            assertThat(awaitHealth("UP")).containsEntry("driver", "h2");
+            assertThat(server.log()).containsOnlyOnce("built-in H2");
+        }
+    }
+
+    @Test
+    @Needs(Database.POSTGRESQL)
+    void undeployingLetsARunningListenerFinishAndLeavesNoThreadConnectionOrLease() throws SQLException {
+        WebArchive threads = ShrinkWrap.create(WebArchive.class, "threads.war").addClass(ThreadNames.class);
+        try (var probe = server.deploy(threads)) {
+            try (var node = server.deploy(node("ending")
+                    .on(Database.POSTGRESQL)
+                    .config("firefly.eda.provider", "postgres")
+                    .config("firefly.eda.database.concurrency", "1")
+                    .war())) {
+                publish("ending", "slow", "running");
+                awaitLog("Began running.");
+                publish("ending", "ping", "waiting");
+                eventually().until(() -> leases().size() == 2);
+                assertThat(Http.get(server.uri("/threads/names")).body()).contains("outbox-");
+            }
+
+            eventually()
+                    .until(() -> !Http.get(server.uri("/threads/names")).body().contains("outbox-"));
+        }
+        assertThat(sql(
+                        Database.POSTGRESQL,
+                        "SELECT event_id || ' ' || status || ' ' || attempts FROM firefly_eda_outbox"))
+                .containsExactlyInAnyOrder("running PUBLISHED 0", "waiting PENDING 0", "running-farewell PENDING 0");
+        assertThat(leases()).isEmpty();
+        assertThat(sql(Database.POSTGRESQL, """
+                SELECT query FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+                AND backend_type = 'client backend' AND (state <> 'idle' OR query LIKE 'LISTEN%')
+                """)).isEmpty();
+    }
+
+    private List<String> leases() throws SQLException {
+        return sql(Database.POSTGRESQL, "SELECT event_id FROM firefly_eda_outbox WHERE claimed_by IS NOT NULL");
+    }
+}

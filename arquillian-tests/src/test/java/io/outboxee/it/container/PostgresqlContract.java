@@ -1,0 +1,55 @@
+package io.outboxee.it.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.outboxee.it.container.app.Sql;
+import io.outboxee.it.container.app.Step;
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.Needs;
+import java.time.Instant;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+/** What takes more than one writer, and so cannot run on SQLite. */
+@Needs(Database.POSTGRESQL)
+abstract class PostgresqlContract extends TableContract {
+
+    @Test
+    void anInnerTransactionKeepsItsOwnEvents() {
+        assertThatThrownBy(() -> container.run(() -> {
+                    Sql.main().work(id);
+                    events.fire(Step.of(id + "-outer-undone"));
+                    container.runInNew(() -> events.fire(Step.of(id + "-inner-kept")));
+                    throw new IllegalStateException("undo");
+                }))
+                .hasRootCauseMessage("undo");
+        container.run(() -> {
+            events.fire(Step.of(id + "-outer-kept"));
+            catchThrowable(() -> container.runInNew(() -> {
+                events.fire(Step.of(id + "-inner-undone"));
+                throw new IllegalStateException("undo");
+            }));
+        });
+
+        assertStored("-inner-kept", "-outer-kept");
+    }
+
+    @Test
+    void theEventAndTheBusinessRowShareOneDatabaseTransaction() throws Exception {
+        for (Demarcation demarcation : demarcations()) {
+            String own = id + UUID.randomUUID();
+            demarcation.run(() -> {
+                Sql.main().work(own);
+                // Delayed, so that no claim rewrites the row.
+                publisher.publish(
+                        event("bare", "").withId(own).notBefore(Instant.now().plusSeconds(3600)));
+            });
+
+            assertThat(Sql.main().outbox("xmin", own))
+                    .hasSize(1)
+                    .isEqualTo(Sql.main().run("SELECT xmin FROM work WHERE id = ?", own));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.outboxee.it.container;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.Needs;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Two deployments are two nodes. Their polls are so far apart that only NOTIFY can deliver in time. */
+@Needs(Database.POSTGRESQL)
+class WakeUpIT extends Outside {
+
+    private static final String LISTENERS =
+            "FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'";
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "POSTGRESQL_XA"})
+    void aCommitOnOneNodeWakesAnotherAlsoAfterItsConnectionIsTerminated(Database database) throws SQLException {
+        try (var writer = server.deploy(postgresNode("writer", database, false));
+                var reader = server.deploy(postgresNode("reader", database, true))) {
+            List<String> first = eventually().until(() -> listeners(database), pids -> pids.size() == 1);
+            assertWoken("before");
+
+            sql(database, "SELECT pg_terminate_backend(pid) " + LISTENERS);
+            eventually().until(() -> listeners(database), pids -> pids.size() == 1 && !pids.equals(first));
+            assertWoken("after");
+
+            assertThat(awaitHealth("UP")).containsEntry("broker", "postgres");
+            assertThat(server.log()).doesNotContain("LISTEN is not possible");
+        }
+    }
+
+    // Three times, as a node also claims once when it begins to listen.
+    private void assertWoken(String name) {
+        for (int i = 0; i < 3; i++) {
+            String heard = "Heard " + name + i + ".";
+            publish("writer", "ping", name + i);
+            await().atMost(Duration.ofSeconds(10)).until(() -> server.log().contains(heard));
+        }
+    }
+
+    private List<String> listeners(Database database) throws SQLException {
+        return sql(database, "SELECT pid " + LISTENERS);
+    }
+
+    private static WebArchive postgresNode(String name, Database database, boolean consumes) {
+        return node(name)
+                .on(database)
+                .config("firefly.eda.provider", "Postgres ")
+                .config("firefly.eda.database.channel", "Shop-\"Events\" 'x'")
+                .config("firefly.eda.database.poll-interval-ms", "60000")
+                .config("firefly.eda.database.consumer.enabled", String.valueOf(consumes))
+                .war();
+    }
+}

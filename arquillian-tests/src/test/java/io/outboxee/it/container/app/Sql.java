@@ -1,0 +1,58 @@
+package io.outboxee.it.container.app;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import javax.sql.DataSource;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/** Plain JDBC on one of the application's data sources. The table {@code work} stands for business data. */
+public record Sql(String connection) {
+
+    public static Sql main() {
+        return new Sql(ConfigProvider.getConfig().getValue("firefly.eda.database.connection", String.class));
+    }
+
+    public static Sql extra() {
+        return new Sql(ConfigProvider.getConfig().getValue("firefly.eda.database.extra-connections", String.class));
+    }
+
+    public void work(String id) {
+        run("INSERT INTO work (id) VALUES (?)", id);
+    }
+
+    public List<String> workDone(String prefix) {
+        return run("SELECT id FROM work WHERE id LIKE ? ORDER BY id", prefix + "%");
+    }
+
+    /** A column of the outbox rows whose event id starts so, oldest first. */
+    public List<String> outbox(String column, String prefix) {
+        return run("SELECT " + column + " FROM firefly_eda_outbox WHERE event_id LIKE ? ORDER BY id", prefix + "%");
+    }
+
+    /** The first column of the result, if there is one. */
+    public List<String> run(String sql, String... parameters) {
+        try (Connection open = InitialContext.<DataSource>doLookup(connection).getConnection();
+                PreparedStatement statement = open.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setString(i + 1, parameters[i]);
+            }
+            List<String> values = new ArrayList<>();
+            if (statement.execute()) {
+                try (ResultSet rows = statement.getResultSet()) {
+                    while (rows.next()) {
+                        values.add(rows.getString(1));
+                    }
+                }
+            }
+            return values;
+        } catch (SQLException | NamingException e) {
+            throw new IllegalStateException(sql, e);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.outboxee.it.container.node;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.EventListener;
+import io.outboxee.EventType;
+import jakarta.ejb.Stateless;
+import jakarta.ejb.TransactionAttribute;
+import jakarta.ejb.TransactionAttributeType;
+
+@Stateless
+public class Broken {
+
+    @EventListener(value = "a", id = "apart", idempotent = true)
+    @TransactionAttribute(TransactionAttributeType.REQUIRES_NEW)
+    public void apart(EventEnvelope event) {}
+
+    @EventListener("a")
+    void hidden(EventEnvelope event) {}
+
+    @EventListener(value = "a", id = "twice")
+    public void first(EventEnvelope event) {}
+
+    @EventListener(value = "a", id = "twice")
+    public void second(EventEnvelope event) {}
+
+    @EventListener
+    public void one(One event) {}
+
+    @EventListener
+    public void other(Other event) {}
+
+    @EventType("same")
+    public record One() {}
+
+    @EventType("same")
+    public record Other() {}
+}
