@@ -3,10 +3,12 @@
     "glassfish-resources_1_5.dtd">
 <!-- jdbc/shop on SQLite. Set SHOP_DB_URL. -->
 <resources>
-  <!-- SQLite has one writer. With a pool of one, transactions queue in the pool instead of failing on the file's lock. -->
+  <!-- Not a pool of one, as on WildFly: once JPA has written, Payara wants a spare connection for any other use of the
+       data source in that transaction. With more connections than threads there always is one, and writers queue on the
+       file's lock. -->
   <jdbc-connection-pool name="shop" res-type="javax.sql.DataSource"
       datasource-classname="org.sqlite.SQLiteDataSource"
-      steady-pool-size="0" max-pool-size="1" pool-resize-quantity="1" max-wait-time-in-millis="30000">
+      steady-pool-size="0" max-pool-size="256" pool-resize-quantity="1" max-wait-time-in-millis="30000">
     <property name="url" value="${ENV=SHOP_DB_URL}"/>
     <!-- This class ignores these three in the URL. -->
     <property name="journalMode" value="WAL"/>

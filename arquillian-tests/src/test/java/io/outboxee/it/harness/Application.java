@@ -103,7 +103,7 @@ public final class Application {
 
     /**
      * The classes and outbox-ejb as EJB modules, the other jars in {@code lib}, and an empty WAR in which Arquillian
-     * runs the test.
+     * runs the test. Payara Micro cannot deploy an EAR.
      */
     public EnterpriseArchive ear() {
         JavaArchive module = ShrinkWrap.create(JavaArchive.class, name + "-ejb.jar")
@@ -111,7 +111,6 @@ public final class Application {
                 .addAsManifestResource(BEANS_XML, "beans.xml");
         WebArchive web = ShrinkWrap.create(WebArchive.class, name + ".war").addAsWebInfResource(BEANS_XML, "beans.xml");
         JavaArchive outbox = outboxEjb();
-        // Payara Micro does not recognise an EAR without its descriptor.
         String descriptor = """
                 <application xmlns="https://jakarta.ee/xml/ns/jakartaee" version="10">
                   <module><ejb>%s</ejb></module>

@@ -22,6 +22,8 @@ import jakarta.transaction.UserTransaction;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import javax.naming.InitialContext;
 import javax.sql.DataSource;
 import org.eclipse.microprofile.health.HealthCheck;
@@ -68,6 +70,24 @@ class ServerConfigIT {
     @Needs(Database.POSTGRESQL)
     void twoXaDataSourcesShareATransaction() throws Exception {
         assertTransactional(Database.POSTGRESQL_XA, Database.SECOND_POSTGRESQL_XA);
+    }
+
+    @Test
+    @Needs(Database.POSTGRESQL)
+    void anXaTransactionOpensMoreHandlesThanThePoolHasConnections() throws Exception {
+        List<Connection> handles = new ArrayList<>();
+        transaction.begin();
+        try {
+            while (handles.size() < 40) {
+                handles.add(connect(Database.POSTGRESQL_XA));
+            }
+            assertThat(handles.get(39).isValid(5)).isTrue();
+        } finally {
+            for (Connection handle : handles) {
+                handle.close();
+            }
+            transaction.rollback();
+        }
     }
 
     @Test
