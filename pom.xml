@@ -14,6 +14,7 @@
   <modules>
     <module>outbox-cdi</module>
     <module>outbox-ejb</module>
+    <module>outbox-war-example</module>
     <module>arquillian-tests</module>
   </modules>
 
@@ -285,6 +286,25 @@
   </build>
 
   <profiles>
+    <!-- Builds without tests; arquillian-tests then runs the example shop. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+        <plugins>
+          <!-- Other modules depend on the test jar, so it must exist even if empty. -->
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <skip>false</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Naming an in-container test runs that alone, without the unit tests. -->
     <profile>
       <id>one-integration-test</id>

@@ -47,6 +47,12 @@
       <artifactId>outbox-ejb</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.outboxee</groupId>
+      <artifactId>outbox-war-example</artifactId>
+      <version>${project.version}</version>
+      <type>war</type>
+    </dependency>
+    <dependency>
       <groupId>jakarta.platform</groupId>
       <artifactId>jakarta.jakartaee-api</artifactId>
     </dependency>
@@ -235,6 +241,48 @@
   </build>
 
   <profiles>
+    <!-- These choose the servers to fetch and to test on. A later one overrides an earlier one. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <skip.wildfly>true</skip.wildfly>
+      </properties>
+      <build>
+        <plugins>
+          <!-- In Maven's own JVM, so that whatever ends Maven ends the server. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>io.outboxee.demo.Demo</mainClass>
+                  <classpathScope>compile</classpathScope>
+                  <cleanupDaemonThreads>false</cleanupDaemonThreads>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Maven matches values exactly, so for a spelling such as WildFly it fetches both. -->
+    <profile>
+      <id>some-server</id>
+      <activation>
+        <property>
+          <name>server</name>
+        </property>
+      </activation>
+      <properties>
+        <skip.wildfly>false</skip.wildfly>
+      </properties>
+    </profile>
     <profile>
       <id>no-tests</id>
       <activation>

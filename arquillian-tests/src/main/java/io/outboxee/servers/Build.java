@@ -18,6 +18,11 @@ public final class Build {
         return target().resolve("../..").resolve(path).normalize();
     }
 
+    /** The example shop. */
+    public static Path shopWar() {
+        return projectFile("outbox-war-example/target/shop.war");
+    }
+
     /** The jar or folder that a class was loaded from. */
     public static Path locationOf(Class<?> type) {
         try {

@@ -38,9 +38,12 @@ public final class Http {
     }
 
     public static Answer send(HttpRequest.Builder request) {
+        return send(request, Duration.ofSeconds(90));
+    }
+
+    public static Answer send(HttpRequest.Builder request, Duration timeout) {
         try {
-            HttpResponse<String> response =
-                    CLIENT.send(request.timeout(Duration.ofSeconds(90)).build(), BodyHandlers.ofString());
+            HttpResponse<String> response = CLIENT.send(request.timeout(timeout).build(), BodyHandlers.ofString());
             return new Answer(response.statusCode(), response.body());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,0 +1,105 @@
+package io.outboxee.demo;
+
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.servers.Build;
+import io.outboxee.servers.Http;
+import io.outboxee.servers.Launch;
+import io.outboxee.servers.Pool;
+import io.outboxee.servers.Product;
+import io.outboxee.servers.Server;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Runs the example shop on a SQLite file, places two orders, and shows the outbox at work until Ctrl-C. */
+public final class Demo {
+
+    private final Server server;
+    private final OutboxWatcher outbox;
+
+    private Demo(Server server, OutboxWatcher outbox) {
+        this.server = server;
+        this.outbox = outbox;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Product product = Product.selected();
+        int port = port();
+        Path data = Build.target().resolve("run/demo-data-" + port);
+        Server.delete(data);
+        Path file = Files.createDirectories(data).resolve("shop.db");
+        String url = "jdbc:sqlite:" + file;
+
+        System.out.printf("%nStarting %s on port %d ...%n", product, port);
+        Launch launch = new Launch(product, "demo-" + port).port(port).pool(Pool.shop(url, "", ""));
+        try (Server server = launch.start()) {
+            server.deploy(Build.shopWar());
+            System.out.printf("  database:   %s%n  server log: %s%n", file, server.logFile());
+            Demo demo = new Demo(server, new OutboxWatcher(url));
+            demo.placeTwoOrders();
+            demo.serve();
+        }
+    }
+
+    private void placeTwoOrders() {
+        System.out.printf("%nThe shop gets 10 tea.%n");
+        show("PUT /shop/stock/tea", Http.put(server.uri("/shop/stock/tea"), "{\"available\":10}"));
+        order(2);
+        order(50);
+    }
+
+    private void order(int quantity) {
+        System.out.printf("%nA customer orders %d.%n", quantity);
+        Http.Answer placed = Http.post(server.uri("/shop/orders"), orderFor(quantity));
+        show("POST /shop/orders", placed);
+        await("the outbox to deliver; see " + server.logFile())
+                .atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .until(outbox::printNews);
+        String order = "/shop/orders/" + placed.json().getString("id");
+        show("GET " + order, Http.get(server.uri(order)));
+        show("GET /shop/stock/tea", Http.get(server.uri("/shop/stock/tea")));
+    }
+
+    private void serve() throws InterruptedException, SQLException {
+        System.out.printf("%nYour turn. Events show up here; Ctrl-C stops the server.%n");
+        System.out.printf("  curl %s -d '%s'%n", server.uri("/shop/orders"), orderFor(1));
+        System.out.printf("  curl %s%n", server.uri("/shop/stock/tea"));
+        System.out.printf("  curl %s%n%n", server.readiness());
+        while (!server.process().waitFor(200, TimeUnit.MILLISECONDS)) {
+            outbox.printNews();
+        }
+        System.out.println("The server has stopped.");
+    }
+
+    private static String orderFor(int quantity) {
+        return "{\"lines\":[{\"sku\":\"tea\",\"quantity\":" + quantity + "}]}";
+    }
+
+    private void show(String request, Http.Answer answer) {
+        System.out.printf("  %s -> %d %s%n", request, answer.status(), answer.body());
+        if (answer.status() >= 300) {
+            throw new IllegalStateException(request + " failed; see " + server.logFile());
+        }
+    }
+
+    private static int port() {
+        String text = System.getProperty("port", "8080").strip();
+        int port = text.matches("\\d{1,5}") ? Integer.parseInt(text) : 0;
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("-Dport must be a number from 1 to 65535, but is \"" + text + "\"");
+        }
+        try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
+        } catch (IOException e) {
+            throw new IllegalStateException(
+                    "Port " + port + " cannot be used (" + e.getMessage() + "). Choose another with -Dport=");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.outboxee.demo;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Tells each event's way through the outbox, from the times and states in the table itself. */
+final class OutboxWatcher {
+
+    private static final String STEPS = """
+            SELECT id, event_type, 'PENDING' AS step, stored_at AS at, 'stored    ' || payload AS detail
+            FROM firefly_eda_outbox WHERE id >= ?1
+            UNION ALL
+            SELECT id, event_type, status, settled_at,
+                   printf('%-9s after %d ms %s', status,
+                          round((julianday(settled_at) - julianday(stored_at)) * 86400000), error_message)
+            FROM firefly_eda_outbox WHERE id >= ?1 AND status <> 'PENDING'
+            ORDER BY at, id, step
+            """;
+
+    private final String url;
+    private final Set<String> printed = new HashSet<>();
+    private final Set<Long> pending = new HashSet<>();
+    private long newest;
+
+    OutboxWatcher(String url) {
+        this.url = url;
+    }
+
+    /** Prints the steps since the last call, and tells whether all events are settled. */
+    boolean printNews() throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url);
+                PreparedStatement query = connection.prepareStatement(STEPS)) {
+            query.setLong(1, pending.stream().min(Long::compare).orElse(newest + 1));
+            try (ResultSet steps = query.executeQuery()) {
+                while (steps.next()) {
+                    print(steps);
+                }
+            }
+        }
+        return pending.isEmpty();
+    }
+
+    private void print(ResultSet row) throws SQLException {
+        long id = row.getLong("id");
+        String step = row.getString("step");
+        if (!printed.add(id + step)) {
+            return;
+        }
+        newest = Math.max(newest, id);
+        if (step.equals("PENDING")) {
+            pending.add(id);
+        } else {
+            pending.remove(id);
+        }
+        System.out.printf("    outbox #%d %-28s %s%n", id, row.getString("event_type"), row.getString("detail"));
+    }
+}

@@ -1,0 +1,21 @@
+package io.outboxee.it.shop;
+
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.Needs;
+import org.jboss.arquillian.container.test.api.Deployment;
+import org.jboss.arquillian.junit5.container.annotation.ArquillianTest;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+
+@ArquillianTest
+@Needs(Database.MARIADB)
+class ShopOnMariadbIT extends ShopContract {
+
+    ShopOnMariadbIT() {
+        super(Database.MARIADB);
+    }
+
+    @Deployment(testable = false)
+    static WebArchive deployment() {
+        return Shop.war(Database.MARIADB);
+    }
+}

@@ -1,0 +1,4 @@
+package io.outboxee.shop.events;
+
+/** So many units of one product. */
+public record Line(String sku, int quantity) {}
