@@ -30,8 +30,8 @@
 
     <kafka.version>4.4.0</kafka.version>
     <artemis.version>2.57.0</artemis.version>
-    <!-- That of MicroProfile Telemetry 1.1, the oldest that a supported server has. -->
-    <opentelemetry.version>1.29.0</opentelemetry.version>
+    <!-- Payara 6 has 1.29, so newer API needs a guard. -->
+    <opentelemetry.version>1.48.0</opentelemetry.version>
     <!-- The one inside WildFly. -->
     <hibernate.version>6.6.40.Final</hibernate.version>
   </properties>

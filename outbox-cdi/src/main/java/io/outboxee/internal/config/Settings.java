@@ -66,6 +66,11 @@ public final class Settings {
         return text.isEmpty() ? Optional.empty() : Optional.of(new Setting(name, text));
     }
 
+    /** The keys that are set under our prefix, as they were spelt. */
+    public List<String> names() {
+        return spellings.values().stream().flatMap(SortedSet::stream).toList();
+    }
+
     /** One warning for each key that is set but means nothing. */
     public List<String> unknownKeyWarnings() {
         List<String> known = Arrays.stream(Key.values())

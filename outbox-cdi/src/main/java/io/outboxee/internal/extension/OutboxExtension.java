@@ -9,10 +9,12 @@ import io.outboxee.internal.listen.Demarcation;
 import io.outboxee.internal.listen.ListenerCatalog;
 import io.outboxee.internal.listen.OwnTransaction;
 import io.outboxee.internal.runtime.CarriedContext;
+import io.outboxee.internal.runtime.DownstreamBeans;
 import io.outboxee.internal.runtime.Outbox;
 import io.outboxee.internal.write.AfterFailure;
 import io.outboxee.internal.write.RowMaker;
 import io.outboxee.spi.ContextPropagator;
+import io.outboxee.spi.Downstream;
 import io.outboxee.spi.JsonbCustomizer;
 import jakarta.ejb.MessageDriven;
 import jakarta.enterprise.event.Observes;
@@ -94,7 +96,9 @@ public class OutboxExtension implements Extension {
 
     void spiBean(@Observes ProcessBean<?> found) {
         Set<?> types = found.getBean().getTypes();
-        if (types.contains(JsonbCustomizer.class) || types.contains(ContextPropagator.class)) {
+        if (types.contains(JsonbCustomizer.class)
+                || types.contains(ContextPropagator.class)
+                || types.contains(Downstream.class)) {
             spiBeans.add(found.getBean());
         }
     }
@@ -124,6 +128,7 @@ public class OutboxExtension implements Extension {
         singleton(discovery, Settings.class, lookup -> read);
         singleton(discovery, OutboxConfig.class, lookup -> config);
         singleton(discovery, ListenerCatalog.class, lookup -> catalog);
+        singleton(discovery, DownstreamBeans.class, lookup -> new DownstreamBeans(beansOf(Downstream.class)));
         singleton(discovery, CarriedContext.class, lookup -> new CarriedContext(all(ContextPropagator.class, beans)));
         singleton(discovery, PayloadCodec.class, lookup -> new PayloadCodec(all(JsonbCustomizer.class, beans)))
                 .disposeWith((codec, lookup) -> codec.close());
@@ -148,10 +153,15 @@ public class OutboxExtension implements Extension {
     }
 
     private <T> List<T> all(Class<T> type, BeanManager beans) {
+        return beansOf(type).stream()
+                .map(bean -> type.cast(beans.getReference(bean, type, beans.createCreationalContext(bean))))
+                .toList();
+    }
+
+    private List<Bean<?>> beansOf(Class<?> type) {
         return spiBeans.stream()
                 .filter(bean -> bean.getTypes().contains(type))
                 .sorted(Comparator.comparing(bean -> bean.getBeanClass().getName()))
-                .map(bean -> type.cast(beans.getReference(bean, type, beans.createCreationalContext(bean))))
                 .toList();
     }
 

@@ -113,8 +113,9 @@ public abstract class BrokerDownstream implements Downstream, AutoCloseable {
 
     @Override
     public void close() {
-        inService.forEach(this::retire);
+        // On this thread: a server may start no new one for an application that is stopping.
         clientThreads.shutdown();
+        inService.forEach(this::retire);
         try {
             if (!clientThreads.awaitTermination(settings.stepMillis(), MILLISECONDS)) {
                 clientThreads.shutdownNow();

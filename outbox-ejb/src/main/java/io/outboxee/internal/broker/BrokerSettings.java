@@ -6,10 +6,9 @@ import io.outboxee.internal.config.Settings;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
-import org.eclipse.microprofile.config.Config;
 
 /** What an adapter is built from. It reads its own keys, once, in its constructor. */
-public record BrokerSettings(Config config, MessageBodies bodies, Duration lease, ThreadFactory threads) {
+public record BrokerSettings(Settings keys, MessageBodies bodies, Duration lease, ThreadFactory threads) {
 
     private static final long LONGEST_SEND_MILLIS = 20_000;
 
@@ -24,10 +23,6 @@ public record BrokerSettings(Config config, MessageBodies bodies, Duration lease
     }
 
     public Optional<String> text(Key key) {
-        return keys().get(key).map(Setting::text);
-    }
-
-    public Settings keys() {
-        return new Settings(config);
+        return keys.get(key).map(Setting::text);
     }
 }

@@ -4,14 +4,18 @@ import io.outboxee.internal.config.Key;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.config.Settings;
+import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.engine.Subscribers;
 import io.outboxee.internal.json.PayloadCodec;
 import io.outboxee.internal.listen.Listeners;
 import io.outboxee.internal.runtime.Enlistment;
 import io.outboxee.internal.runtime.Outbox;
+import io.outboxee.internal.runtime.Readings;
 import io.outboxee.internal.runtime.RelaySource;
+import io.outboxee.internal.runtime.Storage;
 import io.outboxee.internal.runtime.TransactionLender;
 import io.outboxee.internal.runtime.Transactions;
+import io.outboxee.internal.telemetry.Telemetry;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
 import jakarta.annotation.Resource;
@@ -24,19 +28,20 @@ import jakarta.ejb.TransactionManagement;
 import jakarta.ejb.TransactionManagementType;
 import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
 import jakarta.enterprise.concurrent.ManagedThreadFactory;
-import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Assembles the outbox at deployment, keeps it ticking, and stops it. */
 @Singleton
 @Startup
-@DependsOn("OutboxTransactions")
+@DependsOn({"OutboxTransactions", "OutboxRelay"})
 @TransactionManagement(TransactionManagementType.BEAN)
 @ConcurrencyManagement(ConcurrencyManagementType.BEAN)
 public class OutboxConsumer implements Outbox.Starter {
@@ -73,7 +78,13 @@ public class OutboxConsumer implements Outbox.Starter {
     Listeners listeners;
 
     @Inject
-    Instance<RelaySource> relays;
+    RelaySource relays;
+
+    @Inject
+    Telemetry telemetry;
+
+    @Inject
+    Readings readings;
 
     @Inject
     PayloadCodec codec;
@@ -104,20 +115,22 @@ public class OutboxConsumer implements Outbox.Starter {
 
     private void assembleAndRun() {
         Transactions transactions = new Transactions(registry, userTransaction, lender);
-        Subscribers subscribers = new Subscribers(
-                listeners.subscribers(transactions),
-                relays.isUnsatisfied() ? null : relays.get().relay());
+        Subscribers subscribers = new Subscribers(listeners.subscribers(transactions), relays.relay());
         ManagedThreads threads =
                 new ManagedThreads(life -> threadFactory.newThread(Enlistment.during(life, transactions)));
         stop.first(() -> threads.stop(GRACE_AFTER_INTERRUPT));
 
-        var wiring = new Consumers.Wiring(config, subscribers, codec, listeners.failureNotices(transactions), threads);
+        EngineObserver observer = telemetry.around(listeners.failureNotices(transactions));
+        var wiring = new Consumers.Wiring(config, subscribers, codec, observer, threads);
         Consumers consumers = config.provider() == Provider.MEMORY
                 ? new MemoryConsumer(wiring, registry)
                 : new TableConsumers(wiring);
-        outbox.assemble(new Outbox.Parts(transactions, consumers.storages(), consumers.tables(), subscribers, threads));
+        Map<String, Storage> storages = new HashMap<>();
+        consumers.storages().forEach((name, storage) -> storages.put(name, telemetry.around(storage)));
+        outbox.assemble(new Outbox.Parts(transactions, storages, consumers.tables(), subscribers, threads));
         stop.first(() -> consumers.stop(GRACE));
         consumers.start();
+        stop.first(telemetry.watch(readings::current));
 
         long interval = consumers.tickInterval().toMillis();
         Future<?> ticks =

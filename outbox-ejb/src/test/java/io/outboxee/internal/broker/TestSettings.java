@@ -1,6 +1,7 @@
 package io.outboxee.internal.broker;
 
 import io.outboxee.internal.config.RelayConfig.Format;
+import io.outboxee.internal.config.Settings;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -8,7 +9,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import org.eclipse.microprofile.config.Config;
 
 /** An adapter's settings, through a real MicroProfile Config. */
 public final class TestSettings {
@@ -25,15 +25,15 @@ public final class TestSettings {
         return of(config(keys, Map.of()), format, lease);
     }
 
-    public static BrokerSettings of(Config config, Format format, Duration lease) {
+    public static BrokerSettings of(Settings config, Format format, Duration lease) {
         return new BrokerSettings(config, new MessageBodies(format, Clock.systemUTC()), lease, Thread::new);
     }
 
-    public static Config config(Map<String, String> file, Map<String, String> environment) {
-        return new SmallRyeConfigBuilder()
+    public static Settings config(Map<String, String> file, Map<String, String> environment) {
+        return new Settings(new SmallRyeConfigBuilder()
                 .addDefaultInterceptors()
                 .withSources(new PropertiesConfigSource(file, "file", 100), new EnvConfigSource(environment, 300))
-                .build();
+                .build());
     }
 
     public static Map<String, String> with(Map<String, String> keys, String key, String value) {

@@ -68,7 +68,7 @@ final class ProducerProperties {
     private static Map<String, Object> givenProperties(BrokerSettings settings) {
         Settings keys = settings.keys();
         Map<String, Object> given = new HashMap<>();
-        for (String key : settings.config().getPropertyNames()) {
+        for (String key : keys.names()) {
             String dotted = key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", ".");
             if (dotted.startsWith(PREFIX)) {
                 String name = dotted.substring(PREFIX.length());

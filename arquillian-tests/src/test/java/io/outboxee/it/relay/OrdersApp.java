@@ -1,0 +1,98 @@
+package io.outboxee.it.relay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.TestServer;
+import io.outboxee.it.relay.app.Orders;
+import io.outboxee.servers.Http;
+import java.io.File;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
+
+/** The application in the package {@code app}, seen from outside the server. */
+record OrdersApp(Function<String, URI> address) {
+
+    static final String DOWNSTREAM = "firefly.eda.database.relay.downstream-provider";
+
+    // Each client with the jars that Maven would bring along.
+    static final String KAFKA_CLIENT = "kafka-clients|slf4j-api|slf4j-nop";
+    static final String RABBITMQ_CLIENT = "amqp-client|netty|slf4j-api|slf4j-nop";
+    static final String ARTEMIS_CLIENT = "artemis-(jakarta-client|core-client|commons|selector)|netty|jgroups"
+            + "|commons-(beanutils|collections|logging)|slf4j-api|slf4j-nop";
+
+    static OrdersApp at(String name) {
+        return new OrdersApp(path -> TestServer.get().uri("/" + name + path));
+    }
+
+    static Application application(String name, Map<String, String> config) {
+        Application application = Application.named(name).on(Database.SQLITE).withPackageOf(Orders.class);
+        config.forEach(application::config);
+        return application;
+    }
+
+    /** The jars on the class path whose names start with one of these. */
+    static File[] jars(String names) {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(File::new)
+                .filter(jar -> jar.getName().matches("(" + names + ")-.*\\.jar"))
+                .toArray(File[]::new);
+    }
+
+    void place(String query, String... headers) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(address.apply("/orders?" + query)).POST(HttpRequest.BodyPublishers.noBody());
+        Http.Answer answer = Http.send(headers.length == 0 ? request : request.headers(headers));
+        assertThat(answer.status()).as(answer.body()).isEqualTo(204);
+    }
+
+    List<String> journal() {
+        return lines("/orders/journal");
+    }
+
+    List<String> lines(String path) {
+        Http.Answer answer = Http.get(address.apply(path));
+        assertThat(answer.status()).as(answer.body()).isEqualTo(200);
+        return answer.body().lines().toList();
+    }
+
+    /** One line for each event of a batch; the pattern takes its number. */
+    static List<String> numbered(String pattern, int count) {
+        return IntStream.range(0, count).mapToObj(pattern::formatted).toList();
+    }
+
+    static List<String> rows(String column, String condition) throws SQLException {
+        return rows(Database.SQLITE, column, condition);
+    }
+
+    static List<String> rows(Database database, String column, String condition) throws SQLException {
+        try (Connection connection = TestServer.get().connect(database);
+                Statement statement = connection.createStatement();
+                ResultSet rows =
+                        statement.executeQuery("SELECT " + column + " FROM firefly_eda_outbox WHERE " + condition)) {
+            List<String> values = new ArrayList<>();
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+            return values;
+        }
+    }
+
+    static void eventually(ThrowingRunnable assertion) {
+        await().atMost(Duration.ofSeconds(45)).dontCatchUncaughtExceptions().untilAsserted(assertion);
+    }
+}

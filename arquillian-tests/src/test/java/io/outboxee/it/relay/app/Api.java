@@ -1,0 +1,7 @@
+package io.outboxee.it.relay.app;
+
+import jakarta.ws.rs.ApplicationPath;
+import jakarta.ws.rs.core.Application;
+
+@ApplicationPath("/")
+public class Api extends Application {}

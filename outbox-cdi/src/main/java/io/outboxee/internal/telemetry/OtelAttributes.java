@@ -1,0 +1,35 @@
+package io.outboxee.internal.telemetry;
+
+import static io.opentelemetry.api.common.AttributeKey.stringKey;
+
+import io.opentelemetry.api.common.AttributeKey;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.common.AttributesBuilder;
+
+/** The attributes of our spans and metrics: LaraFly's, and OpenTelemetry's for messaging. */
+final class OtelAttributes {
+
+    static final String SCOPE = "io.outboxee";
+    static final String PUBLISH = "publish";
+    static final String PROCESS = "process";
+
+    static final AttributeKey<String> MESSAGE_ID = stringKey("messaging.message.id");
+    static final AttributeKey<String> SUBSCRIBER = stringKey("firefly.eda.subscriber");
+    static final AttributeKey<String> CONNECTION = stringKey("firefly.eda.connection");
+    static final AttributeKey<String> ERROR_TYPE = stringKey("error.type");
+
+    private static final AttributeKey<String> SYSTEM = stringKey("messaging.system");
+    private static final AttributeKey<String> OPERATION = stringKey("messaging.operation.type");
+    private static final AttributeKey<String> DESTINATION = stringKey("messaging.destination.name");
+    private static final AttributeKey<String> EVENT_TYPE = stringKey("firefly.eda.event_type");
+
+    private OtelAttributes() {}
+
+    static AttributesBuilder of(String eventType) {
+        return Attributes.builder().put(SYSTEM, "firefly-eda").put(EVENT_TYPE, eventType);
+    }
+
+    static AttributesBuilder of(String operation, String destination, String eventType) {
+        return of(eventType).put(OPERATION, operation).put(DESTINATION, destination);
+    }
+}

@@ -1,0 +1,161 @@
+package io.outboxee.internal.telemetry;
+
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.BatchCallback;
+import io.opentelemetry.api.metrics.DoubleHistogram;
+import io.opentelemetry.api.metrics.DoubleHistogramBuilder;
+import io.opentelemetry.api.metrics.LongCounter;
+import io.opentelemetry.api.metrics.Meter;
+import io.opentelemetry.api.metrics.ObservableLongMeasurement;
+import io.outboxee.EventFailed;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.runtime.Reading;
+import io.outboxee.internal.runtime.Storage;
+import io.outboxee.internal.sql.NewRow;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The instruments. docs/telemetry.md lists them. */
+final class OtelMetrics {
+
+    private static final String EVENTS = "{message}";
+    private static final double NANOS_PER_SECOND = 1e9;
+    private static final List<Double> BUCKET_SECONDS =
+            List.of(0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0, 300.0, 3600.0);
+
+    private final Meter meter;
+    private final LongCounter stored;
+    private final LongCounter delivered;
+    private final LongCounter retried;
+    private final LongCounter failed;
+    private final LongCounter unhandled;
+    private final DoubleHistogram callTime;
+    private final DoubleHistogram latency;
+
+    OtelMetrics(Meter meter) {
+        this.meter = meter;
+        stored = counter("messaging.client.sent.messages", "Events stored by a commit");
+        delivered = counter("messaging.client.consumed.messages", "Events that all their subscribers have");
+        retried = counter("firefly.eda.outbox.retried", "Failed attempts that will be repeated");
+        failed = counter("firefly.eda.outbox.failed", "Events that became FAILED");
+        unhandled = counter("firefly.eda.outbox.unhandled", "Events that no subscriber wants");
+        callTime = seconds("messaging.process.duration", "How long a subscriber took for an event");
+        latency = seconds("firefly.eda.outbox.latency", "From storing an event until a subscriber has it");
+    }
+
+    void recordCall(Attributes call, long nanos) {
+        callTime.record(nanos / NANOS_PER_SECOND, call);
+    }
+
+    void recordArrival(Attributes call, Instant storedAt) {
+        // Another node's clock may be ahead of ours.
+        latency.record(Math.max(0, Duration.between(storedAt, Instant.now()).toMillis()) / 1000.0, call);
+    }
+
+    EngineObserver counting(EngineObserver next) {
+        return new EngineObserver() {
+            @Override
+            public void failed(EventFailed event) {
+                count(failed, event.envelope().eventType());
+                next.failed(event);
+            }
+
+            @Override
+            public void delivered(String eventType) {
+                count(delivered, eventType);
+                next.delivered(eventType);
+            }
+
+            @Override
+            public void unhandled(String eventType) {
+                count(unhandled, eventType);
+                next.unhandled(eventType);
+            }
+
+            @Override
+            public void retried(String eventType) {
+                count(retried, eventType);
+                next.retried(eventType);
+            }
+        };
+    }
+
+    Storage counting(Storage next) {
+        return new Storage() {
+            @Override
+            public void insert(List<NewRow> rows) throws SQLException {
+                next.insert(rows);
+            }
+
+            @Override
+            public void committed(List<NewRow> rows) {
+                next.committed(rows);
+                for (NewRow row : rows) {
+                    stored.add(
+                            1,
+                            OtelAttributes.of(OtelAttributes.PUBLISH, row.destination(), row.eventType())
+                                    .build());
+                }
+            }
+
+            @Override
+            public boolean firstTime(String subscriber, String eventId) throws SQLException {
+                return next.firstTime(subscriber, eventId);
+            }
+        };
+    }
+
+    Runnable watch(Supplier<List<Reading>> readings) {
+        ObservableLongMeasurement pending = gauge("firefly.eda.outbox.backlog", EVENTS, "PENDING rows");
+        ObservableLongMeasurement stuck = gauge("firefly.eda.outbox.backlog.failed", EVENTS, "FAILED rows");
+        ObservableLongMeasurement age = gauge("firefly.eda.outbox.oldest_due.age", "s", "Age of the oldest due row");
+        ObservableLongMeasurement outage = gauge("firefly.eda.outbox.relay.outage", "", "1 while the broker is down");
+        Runnable read = () -> {
+            for (Reading reading : readings.get()) {
+                // A table that cannot be read leaves a gap, where a zero would look like health.
+                if (reading instanceof Reading.Up up) {
+                    Attributes table = Attributes.of(OtelAttributes.CONNECTION, up.connection());
+                    pending.record(up.backlog().pending(), table);
+                    stuck.record(up.backlog().failed(), table);
+                    age.record(up.backlog().oldestPendingSeconds(), table);
+                    outage.record(up.relayOutage() == null ? 0 : 1, table);
+                }
+            }
+        };
+        BatchCallback watching = meter.batchCallback(read, pending, stuck, age, outage);
+        return watching::close;
+    }
+
+    private static void count(LongCounter counter, String eventType) {
+        counter.add(1, OtelAttributes.of(eventType).build());
+    }
+
+    private LongCounter counter(String name, String description) {
+        return meter.counterBuilder(name)
+                .setUnit(EVENTS)
+                .setDescription(description)
+                .build();
+    }
+
+    private ObservableLongMeasurement gauge(String name, String unit, String description) {
+        return meter.gaugeBuilder(name)
+                .setUnit(unit)
+                .setDescription(description)
+                .ofLongs()
+                .buildObserver();
+    }
+
+    private DoubleHistogram seconds(String name, String description) {
+        DoubleHistogramBuilder builder =
+                meter.histogramBuilder(name).setUnit("s").setDescription(description);
+        try {
+            return builder.setExplicitBucketBoundariesAdvice(BUCKET_SECONDS).build();
+        } catch (NoSuchMethodError telemetry11) {
+            // Its API takes no advice, and the default buckets are made for milliseconds.
+            return builder.build();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.outboxee.internal.telemetry;
+
+import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.trace.SpanKind;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Context;
+import io.opentelemetry.context.Scope;
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.runtime.Reading;
+import io.outboxee.internal.runtime.Storage;
+import io.outboxee.spi.Downstream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Telemetry through the server's OpenTelemetry. */
+final class OtelTelemetry implements Telemetry {
+
+    private final Tracer tracer;
+    private final OtelMetrics metrics;
+    private final boolean tracePublishing;
+
+    private OtelTelemetry(OpenTelemetry openTelemetry, boolean tracePublishing) {
+        tracer = openTelemetry.getTracer(OtelAttributes.SCOPE);
+        metrics = new OtelMetrics(openTelemetry.getMeter(OtelAttributes.SCOPE));
+        this.tracePublishing = tracePublishing;
+    }
+
+    /** Untyped, so that the caller loads without OpenTelemetry. */
+    static Telemetry on(Object openTelemetry, boolean tracePublishing) {
+        return new OtelTelemetry((OpenTelemetry) openTelemetry, tracePublishing);
+    }
+
+    @Override
+    public Span publish(String destination, String eventType, String eventId, Map<String, String> headers) {
+        if (!tracePublishing) {
+            return Span.NONE;
+        }
+        // Outside any span, a context that the application put into the headers is the best parent there is.
+        boolean inSpan =
+                io.opentelemetry.api.trace.Span.current().getSpanContext().isValid();
+        var span =
+                startPublish(inSpan ? Context.current() : OtelHeaders.read(headers), destination, eventType, eventId);
+        OtelHeaders.write(span, headers);
+        return current(span, failure -> OtelCall.record(span, failure), span::end);
+    }
+
+    @Override
+    public Span process(EventEnvelope event, String listenerId) {
+        OtelCall call = startCall(event, listenerId);
+        return current(call.span(), call::failed, call::end);
+    }
+
+    @Override
+    public Downstream around(Downstream downstream) {
+        return new OtelRelay(this, downstream, tracePublishing);
+    }
+
+    @Override
+    public EngineObserver around(EngineObserver observer) {
+        return metrics.counting(observer);
+    }
+
+    @Override
+    public Storage around(Storage storage) {
+        return metrics.counting(storage);
+    }
+
+    @Override
+    public Runnable watch(Supplier<List<Reading>> readings) {
+        return metrics.watch(readings);
+    }
+
+    OtelCall startCall(EventEnvelope event, String subscriber) {
+        return new OtelCall(tracer, metrics, event, subscriber);
+    }
+
+    io.opentelemetry.api.trace.Span startPublish(Context parent, String destination, String eventType, String eventId) {
+        return tracer.spanBuilder(OtelAttributes.PUBLISH + " " + destination)
+                .setSpanKind(SpanKind.PRODUCER)
+                .setParent(parent)
+                .setAllAttributes(OtelAttributes.of(OtelAttributes.PUBLISH, destination, eventType)
+                        .put(OtelAttributes.MESSAGE_ID, eventId)
+                        .build())
+                .startSpan();
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // By the result's close().
+    private static Span current(io.opentelemetry.api.trace.Span span, Consumer<Throwable> onFailure, Runnable end) {
+        Scope scope = span.makeCurrent();
+        return new Span() {
+            @Override
+            public void failed(Throwable failure) {
+                onFailure.accept(failure);
+            }
+
+            @Override
+            public void close() {
+                scope.close();
+                end.run();
+            }
+        };
+    }
+}

@@ -1,0 +1,32 @@
+package io.outboxee.internal.telemetry;
+
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.runtime.Reading;
+import io.outboxee.internal.runtime.Storage;
+import io.outboxee.internal.runtime.Tracing;
+import io.outboxee.spi.Downstream;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Puts spans and metrics around the outbox's parts. With telemetry off, each part comes back as it is. */
+public interface Telemetry extends Tracing {
+
+    Telemetry OFF = new Telemetry() {};
+
+    default Downstream around(Downstream downstream) {
+        return downstream;
+    }
+
+    default EngineObserver around(EngineObserver observer) {
+        return observer;
+    }
+
+    default Storage around(Storage storage) {
+        return storage;
+    }
+
+    /** Feeds the gauges from these readings, until the result is run. */
+    default Runnable watch(Supplier<List<Reading>> readings) {
+        return () -> {};
+    }
+}

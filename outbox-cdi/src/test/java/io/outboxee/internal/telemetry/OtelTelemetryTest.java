@@ -1,0 +1,170 @@
+package io.outboxee.internal.telemetry;
+
+import static io.opentelemetry.api.common.AttributeKey.stringKey;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.StatusCode;
+import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
+import io.opentelemetry.sdk.trace.data.SpanData;
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.runtime.Reading;
+import io.outboxee.internal.runtime.Tracing;
+import io.outboxee.spi.Downstream;
+import io.outboxee.spi.SendResult;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class OtelTelemetryTest {
+
+    @RegisterExtension
+    static final OpenTelemetryExtension OTEL = OpenTelemetryExtension.create();
+
+    private static final String TRACE = "7c1e5a90d3b24f68a1c04e9b52d7f831";
+    private static final String PARENT = "3fa85c10e97b42d6";
+    private static final String TRACEPARENT = "00-" + TRACE + "-" + PARENT + "-01";
+
+    private final Telemetry telemetry = OtelTelemetry.on(OTEL.getOpenTelemetry(), true);
+    private final List<EventEnvelope> sent = new ArrayList<>();
+    private final Downstream refusingTheSecond = events -> {
+        sent.addAll(events);
+        return List.of(SendResult.accepted(), SendResult.rejected("too large"));
+    };
+
+    @Test
+    void publishingReplacesTheContextInTheHeaders() {
+        Map<String, String> headers = new HashMap<>(Map.of("TraceParent", TRACEPARENT, "TraceState", "old=1"));
+        Span request =
+                OTEL.getOpenTelemetry().getTracer("test").spanBuilder("request").startSpan();
+
+        try (var inRequest = request.makeCurrent()) {
+            telemetry.publish("billing", "invoice.issued", "e-1", headers).close();
+        }
+
+        SpanData publish = OTEL.getSpans().get(0);
+        assertThat(publish.getParentSpanContext()).isEqualTo(request.getSpanContext());
+        assertThat(headers).containsOnly(entry("traceparent", traceparentOf(publish)));
+    }
+
+    @Test
+    void aDeliveryContinuesTheRowsTraceAndLeavesNothingOnItsThread() {
+        try (Tracing.Span delivery = telemetry.process(event("TRACEPARENT", TRACEPARENT), "ledger")) {
+            assertThat(Span.current().getSpanContext().getTraceId()).isEqualTo(TRACE);
+        }
+
+        assertThat(Span.current().getSpanContext().isValid()).isFalse();
+        SpanData process = OTEL.getSpans().get(0);
+        assertThat(process.getParentSpanId()).isEqualTo(PARENT);
+        assertThat(process.getAttributes().asMap())
+                .isEqualTo(Attributes.builder()
+                        .put("messaging.system", "firefly-eda")
+                        .put("messaging.operation.type", "process")
+                        .put("messaging.destination.name", "billing")
+                        .put("messaging.message.id", "e-1")
+                        .put("firefly.eda.event_type", "invoice.issued")
+                        .put("firefly.eda.subscriber", "ledger")
+                        .build()
+                        .asMap());
+    }
+
+    @Test
+    void aMalformedContextStartsANewTraceAndAFailureIsRecordedWithoutItsMessage() {
+        try (Tracing.Span delivery = telemetry.process(event("traceparent", "00-nonsense"), "ledger")) {
+            delivery.failed(new IllegalStateException("cannot read card 4111-1111"));
+        }
+
+        SpanData process = OTEL.getSpans().get(0);
+        assertThat(process.getParentSpanContext().isValid()).isFalse();
+        assertThat(process.getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
+        assertThat(process.getEvents().get(0).getAttributes().get(stringKey("exception.type")))
+                .isEqualTo("java.lang.IllegalStateException");
+        assertThat(process.toString()).doesNotContain("4111-1111");
+    }
+
+    @Test
+    void eachEventOfABatchLeavesInItsOwnTraceWithItsOwnOutcome() {
+        telemetry.around(refusingTheSecond).send(List.of(event("TraceParent", TRACEPARENT), event("tenant", "acme")));
+
+        List<SpanData> spans = OTEL.getSpans();
+        assertThat(spans)
+                .extracting(
+                        SpanData::getName,
+                        span -> span.getTraceId().equals(TRACE),
+                        span -> span.getStatus().getDescription())
+                .containsExactly(
+                        tuple("publish billing", true, ""),
+                        tuple("process billing", true, ""),
+                        tuple("publish billing", false, "too large"),
+                        tuple("process billing", false, "too large"));
+        assertThat(sent.get(0).headers()).containsOnly(entry("traceparent", traceparentOf(spans.get(0))));
+        assertThat(sent.get(1).headers())
+                .containsOnly(entry("tenant", "acme"), entry("traceparent", traceparentOf(spans.get(2))));
+        assertThat(sent.get(0).payloadAs(int[].class)).containsExactly(7);
+    }
+
+    @Test
+    void aDownstreamThatThrowsEndsItsSpans() {
+        Downstream broken = telemetry.around((Downstream) events -> {
+            throw new IllegalStateException();
+        });
+
+        assertThatThrownBy(() -> broken.send(List.of(event("tenant", "acme"))))
+                .isInstanceOf(IllegalStateException.class);
+
+        assertThat(OTEL.getSpans())
+                .extracting(span -> span.getStatus().getStatusCode())
+                .containsExactly(StatusCode.ERROR, StatusCode.ERROR);
+    }
+
+    @Test
+    void withoutPublishSpansARowsOwnContextIsPassedOn() {
+        Telemetry quiet = OtelTelemetry.on(OTEL.getOpenTelemetry(), false);
+        Map<String, String> headers = new HashMap<>();
+
+        quiet.publish("billing", "invoice.issued", "e-1", headers).close();
+        quiet.around(refusingTheSecond).send(List.of(event("traceparent", TRACEPARENT), event("tenant", "acme")));
+
+        assertThat(headers).isEmpty();
+        assertThat(OTEL.getSpans()).extracting(SpanData::getName).containsExactly("process billing", "process billing");
+        assertThat(sent)
+                .extracting(EventEnvelope::headers)
+                .containsExactly(Map.of("traceparent", TRACEPARENT), Map.of("tenant", "acme"));
+    }
+
+    @Test
+    void aTableThatCannotBeReadShowsNoBacklogAndAStoppedOutboxIsNotRead() {
+        List<Reading> reads = new ArrayList<>();
+        Runnable stop = telemetry.watch(() -> {
+            reads.add(new Reading.Down("jdbc/shop", "no answer"));
+            return reads;
+        });
+
+        assertThat(OTEL.getMetrics()).noneMatch(metric -> metric.getName().contains("backlog"));
+        stop.run();
+        OTEL.getMetrics();
+
+        assertThat(reads).hasSize(1);
+    }
+
+    private static EventEnvelope event(String header, String value) {
+        return EventEnvelope.builder()
+                .eventId("e-1")
+                .eventType("invoice.issued")
+                .destination("billing")
+                .payload("[7]")
+                .header(header, value)
+                .build();
+    }
+
+    private static String traceparentOf(SpanData span) {
+        return "00-" + span.getTraceId() + "-" + span.getSpanId() + "-01";
+    }
+}
