@@ -40,6 +40,7 @@ final class PostgreSqlDialect extends Dialect {
     String transactionPreamble() {
         return "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT set_config('enable_seqscan', 'off', true),"
                 + " set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true),"
+                + " set_config('plan_cache_mode', 'force_generic_plan', true),"
                 + " set_config('lock_timeout', '2s', true),"
                 + " set_config('idle_in_transaction_session_timeout', '15s', true)";
     }

@@ -1,4 +1,4 @@
--- The table that LaraFly shares.
+-- The table that LaraFly shares, less two indexes that no claim of either library reads.
 -- For MySQL and MariaDB. JSON is held as text, because MySQL's JSON type rounds decimals.
 CREATE TABLE firefly_eda_outbox (
     id             BIGINT UNSIGNED NOT NULL AUTO_INCREMENT PRIMARY KEY,
@@ -15,6 +15,3 @@ CREATE TABLE firefly_eda_outbox (
     processed_at   TIMESTAMP NULL,
     failed_at      TIMESTAMP NULL
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin;
-
-CREATE INDEX firefly_eda_outbox_pending_idx ON firefly_eda_outbox (status, created_at);
-CREATE INDEX firefly_eda_outbox_channel_status_idx ON firefly_eda_outbox (channel, status);

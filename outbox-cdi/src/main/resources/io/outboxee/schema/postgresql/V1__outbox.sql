@@ -1,4 +1,4 @@
--- The table that LaraFly shares.
+-- The table that LaraFly shares, less two indexes that no claim of either library reads.
 CREATE TABLE firefly_eda_outbox (
     id             BIGSERIAL PRIMARY KEY,
     destination    VARCHAR(255) NOT NULL,
@@ -14,6 +14,3 @@ CREATE TABLE firefly_eda_outbox (
     processed_at   TIMESTAMP(0),
     failed_at      TIMESTAMP(0)
 );
-
-CREATE INDEX firefly_eda_outbox_pending_idx ON firefly_eda_outbox (status, created_at);
-CREATE INDEX firefly_eda_outbox_channel_status_idx ON firefly_eda_outbox (channel, status);

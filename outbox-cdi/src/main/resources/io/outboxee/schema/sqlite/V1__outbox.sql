@@ -1,4 +1,4 @@
--- The table that LaraFly shares.
+-- The table that LaraFly shares, less two indexes that no claim of either library reads.
 -- Times are text, as in 2026-10-12 09:35:15.250, and are compared as text.
 CREATE TABLE firefly_eda_outbox (
     id             INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL,
@@ -15,6 +15,3 @@ CREATE TABLE firefly_eda_outbox (
     processed_at   DATETIME,
     failed_at      DATETIME
 );
-
-CREATE INDEX firefly_eda_outbox_pending_idx ON firefly_eda_outbox (status, created_at);
-CREATE INDEX firefly_eda_outbox_channel_status_idx ON firefly_eda_outbox (channel, status);
