@@ -126,6 +126,26 @@ class LeaseTest extends Contract {
     }
 
     @Test
+    void aRowThatHangsOnEveryTryFailsAndLeavesWorkersForTheOthers() {
+        Listener listener =
+                Listener.doing(event -> new CountDownLatch(event.eventId().equals("hangs") ? 1 : 0).await());
+        TestNode node = node(listener);
+        node.concurrency = 2;
+        publish(event("hangs"));
+        node.start();
+        for (int calls = 1; calls <= 4; calls++) {
+            eventually().until(listener.calls::size, Integer.valueOf(calls)::equals);
+            clock.advance(PAST_THE_LEASE);
+        }
+
+        eventually().until(() -> db.count("status = 'FAILED'") == 1);
+        publish(event("other"));
+        node.engine.wake();
+
+        eventually().until(() -> db.count("status = 'PUBLISHED'") == 1);
+    }
+
+    @Test
     void failsARowThatKillsItsWorkersAndNotItsBatchMates() {
         for (String key : new String[] {null, "k"}) {
             db.update("DELETE FROM firefly_eda_outbox");

@@ -137,7 +137,7 @@ final class TestNode implements EngineObserver, AutoCloseable {
     public void close() {
         if (threads != null) {
             ticker.shutdownNow();
-            engine.stop(Duration.ofSeconds(1));
+            engine.stop(Duration.ofMillis(100));
             threads.shutdownNow();
         }
     }

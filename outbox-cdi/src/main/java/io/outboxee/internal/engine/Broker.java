@@ -26,7 +26,7 @@ final class Broker {
     private int failedProbes;
     private Pause beforeSend = Pause.NONE;
     private Pause beforeRelease = Pause.NONE;
-    private long lastProbedId;
+    private volatile long lastProbedId;
 
     Broker(Node node) {
         this.node = node;

@@ -2,13 +2,17 @@ package io.outboxee.internal.engine;
 
 import io.outboxee.internal.sql.Claim;
 import io.outboxee.internal.sql.ClaimRequest;
-import io.outboxee.internal.sql.Claims;
+import io.outboxee.internal.sql.ClaimStrategy;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The one part of a node that claims: two would fight over the same keys. */
+/**
+ * Keeps the node supplied with rows, one claim at a time. While a backlog waits and the workers are starved, a second
+ * claim runs beside the first, if the strategy lets it pass over the first one's rows.
+ */
 final class Claimer {
 
     private static final int WIDEST_WINDOW = 2000;
@@ -16,23 +20,21 @@ final class Claimer {
     private final Node node;
     private final Workers workers;
     private final @Nullable Broker broker;
-    private final Claims claims;
-    private final Outage.Guard guard;
-    private final Loop loop;
+    private final Turn first;
+    private final Turn second;
     private final String claimant = ProcessHandle.current().pid() + ":" + UUID.randomUUID();
+    private final AtomicLong count = new AtomicLong();
     private volatile boolean woken;
+    private volatile boolean starved;
     private volatile Pause idle = Pause.NONE;
-    private long count;
-    private int window;
-    private @Nullable ClaimRequest unconfirmed;
+    private volatile int window;
 
     Claimer(Node node, Workers workers, @Nullable Broker broker) {
         this.node = node;
         this.workers = workers;
         this.broker = broker;
-        claims = node.store().claims();
-        guard = node.outage().guard();
-        loop = new Loop(node.executor(), this::round);
+        first = new Turn(true);
+        second = new Turn(false);
         window = node.settings().batchSize();
     }
 
@@ -42,68 +44,107 @@ final class Claimer {
 
     /** Counts as a wake-up once the poll interval has passed. */
     void tick(Instant now) {
-        if (idle.isOver(now) || guard.isFailing()) {
+        if (idle.isOver(now)) {
             woken = true;
         }
     }
 
     void stir() {
-        if (woken && isDue(node.now())) {
-            loop.request();
-        }
+        first.stir();
+        second.stir();
     }
 
     boolean isIdle() {
-        return loop.isIdle();
-    }
-
-    private boolean isDue(Instant now) {
-        return woken && guard.mayTry(now) && node.holdings().hasRoom() && !workers.areAllOverdue(now);
-    }
-
-    private void round() {
-        Instant now = node.now();
-        if (isDue(now)) {
-            // Cleared first: a commit from here on may be too late for this claim, and must bring another.
-            idle = Pause.of(now, node.settings().pollInterval());
-            woken = false;
-            guard.run(this::claim);
-            node.stir().run();
-        }
-    }
-
-    private void claim() throws SQLException {
-        if (unconfirmed != null) {
-            claims.abandon(unconfirmed);
-            unconfirmed = null;
-        }
-        boolean released = broker != null && broker.releaseParkedRows();
-        ClaimRequest request = nextRequest();
-        unconfirmed = request;
-        Claim claim = claims.claim(request);
-        node.holdings().add(claim.rows(), request.token(), request.until());
-        unconfirmed = null;
-        // A long queue behind a blocked key is parked in ever larger steps, to reach the rows beyond it.
-        int batchSize = node.settings().batchSize();
-        window = claim.parked() > window / 2 ? Math.max(batchSize, Math.min(window * 4, WIDEST_WINDOW)) : batchSize;
-        if (claim.more() || released) {
-            woken = true;
-        }
+        return first.loop.isIdle() && second.loop.isIdle();
     }
 
     private ClaimRequest nextRequest() {
         EngineSettings settings = node.settings();
         Instant now = node.now();
-        count++;
+        long number = count.incrementAndGet();
         // The odd row goes to due and fresh rows in turn, which is all the sharing that a batch of one can do.
-        int dueShare = (settings.batchSize() + (int) (count % 2)) / 2;
+        int dueShare = (settings.batchSize() + (int) (number % 2)) / 2;
         return new ClaimRequest(
-                claimant + ":" + count,
+                claimant + ":" + number,
                 settings.batchSize(),
                 dueShare,
                 window,
                 now,
                 now.plus(settings.lease()),
                 settings.blockOnFailure());
+    }
+
+    private void adaptTo(Claim claim) throws SQLException {
+        EngineSettings settings = node.settings();
+        // A long queue behind a blocked key is parked in ever larger steps, to reach the rows beyond it.
+        window = claim.parked() > window / 2
+                ? Math.max(settings.batchSize(), Math.min(window * 4, WIDEST_WINDOW))
+                : settings.batchSize();
+        starved = claim.more()
+                && settings.batchSize() > 1
+                && settings.concurrency() > 1
+                && node.holdings().startable() == 0
+                && node.store().strategy() != ClaimStrategy.OPTIMISTIC_LEASE;
+        if (claim.more()) {
+            woken = true;
+        }
+    }
+
+    /** One series of claims. */
+    private final class Turn {
+
+        private final boolean leads;
+        private final Outage.Guard guard = node.outage().guard();
+        private final Loop loop = new Loop(node.executor(), this::round);
+        private @Nullable ClaimRequest unconfirmed;
+
+        Turn(boolean leads) {
+            this.leads = leads;
+        }
+
+        void stir() {
+            if (isDue()) {
+                loop.request();
+            }
+        }
+
+        private boolean isDue() {
+            if (!(leads ? woken : starved) && !guard.isFailing()) {
+                return false;
+            }
+            Instant now = node.now();
+            return guard.mayTry(now) && node.holdings().hasRoom() && !workers.areAllOverdue(now);
+        }
+
+        private void round() {
+            if (!isDue()) {
+                return;
+            }
+            if (leads) {
+                // Cleared first: a commit from here on may be too late for this claim, and must bring another.
+                idle = Pause.of(node.now(), node.settings().pollInterval());
+                woken = false;
+            }
+            if (!guard.run(this::claim)) {
+                starved = false;
+            }
+            node.stir().run();
+        }
+
+        private void claim() throws SQLException {
+            if (unconfirmed != null) {
+                node.store().claims().abandon(unconfirmed);
+                unconfirmed = null;
+            }
+            if (broker != null && broker.releaseParkedRows()) {
+                woken = true;
+            }
+            ClaimRequest request = nextRequest();
+            unconfirmed = request;
+            Claim claim = node.store().claims().claim(request);
+            adaptTo(claim);
+            node.holdings().add(claim.rows(), request.token(), request.until());
+            unconfirmed = null;
+        }
     }
 }

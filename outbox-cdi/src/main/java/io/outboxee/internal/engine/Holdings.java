@@ -93,12 +93,12 @@ final class Holdings {
         } else {
             handBack(held.lane);
         }
-        urgent |= held.isSuspect();
+        urgent |= held.isSuspect() || ready.isEmpty();
     }
 
     /** Outcomes are gathered while there are calls to make, and written when those run out or a batch is full. */
     synchronized boolean shouldSettle() {
-        return !outcomes.isEmpty() && (urgent || ready.isEmpty() || outcomes.size() >= settings.batchSize());
+        return !outcomes.isEmpty() && (urgent || outcomes.size() >= settings.batchSize());
     }
 
     synchronized List<Outcome> takeOutcomes() {

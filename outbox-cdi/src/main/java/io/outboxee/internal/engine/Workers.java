@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The threads that run the application's code: up to {@code concurrency}, each taking one row at a time. */
+/**
+ * The threads that run the application's code: up to {@code concurrency}, each taking one row at a time. Calls of the
+ * same row count as one, or a row that hangs every time it is taken over would use up all workers by itself.
+ */
 final class Workers {
 
     private final Node node;
@@ -16,6 +19,7 @@ final class Workers {
     private final Map<Thread, Held> calls = new HashMap<>();
     private int running;
     private int starting;
+    private int repeats;
 
     Workers(Node node, Dispatcher dispatcher) {
         this.node = node;
@@ -42,7 +46,7 @@ final class Workers {
 
     /** Whether every worker is in a call that has outlived its lease. */
     synchronized boolean areAllOverdue(Instant now) {
-        return calls.size() >= node.settings().concurrency()
+        return calls.size() - repeats >= node.settings().concurrency()
                 && calls.values().stream()
                         .allMatch(held -> held.isOverdue(now, node.settings().lease()));
     }
@@ -56,7 +60,7 @@ final class Workers {
     }
 
     private synchronized boolean hire() {
-        if (running >= node.settings().concurrency()
+        if (running - repeats >= node.settings().concurrency()
                 || starting >= node.holdings().startable() + notices.size()) {
             return false;
         }
@@ -87,7 +91,11 @@ final class Workers {
 
     // Finding nothing and leaving are one step, so that work arriving meanwhile hires a new worker.
     private synchronized @Nullable Runnable next() {
-        calls.remove(Thread.currentThread());
+        endCall();
+        if (running - repeats > node.settings().concurrency()) {
+            leave();
+            return null;
+        }
         if (!notices.isEmpty()) {
             return notices.remove();
         }
@@ -97,11 +105,29 @@ final class Workers {
             return null;
         }
         calls.put(Thread.currentThread(), held);
+        if (held.isSuspect()) {
+            countRepeats();
+        }
         return () -> dispatcher.dispatch(held);
     }
 
     private synchronized void leave() {
-        calls.remove(Thread.currentThread());
+        endCall();
         running--;
+    }
+
+    private void endCall() {
+        calls.remove(Thread.currentThread());
+        if (repeats > 0) {
+            countRepeats();
+        }
+    }
+
+    private void countRepeats() {
+        repeats = calls.size()
+                - (int) calls.values().stream()
+                        .map(held -> held.row.id())
+                        .distinct()
+                        .count();
     }
 }
