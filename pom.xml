@@ -327,6 +327,16 @@
         </plugins>
       </build>
     </profile>
+    <!-- Builds the jars and runs the benchmark in place of the tests. See docs/performance.md. -->
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
     <!-- The formatter and Checkstyle on all code; Error Prone and NullAway on the source. -->
     <profile>
       <id>lint</id>

@@ -177,6 +177,19 @@
       <artifactId>arquillian-testenricher-initialcontext</artifactId>
       <scope>test</scope>
     </dependency>
+
+    <!-- For the benchmark. -->
+    <dependency>
+      <groupId>com.github.kagkarlsson</groupId>
+      <artifactId>db-scheduler</artifactId>
+      <version>16.7.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse</groupId>
+      <artifactId>yasson</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -343,6 +356,41 @@
         <skip.payara>true</skip.payara>
         <skip.wildfly>true</skip.wildfly>
       </properties>
+    </profile>
+    <!-- Ahead of the two below, so that -Dserver=wildfly overrides it. -->
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <skip.wildfly>true</skip.wildfly>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>benchmark</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <skipTests>false</skipTests>
+                  <test>Benchmark</test>
+                  <!-- With the full compiler, as Kafka runs in this JVM. -->
+                  <argLine>-Xmx1g -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+                  <reportsDirectory>${project.build.directory}/failsafe-reports/benchmark</reportsDirectory>
+                  <summaryFile>${project.build.directory}/failsafe-reports/benchmark/summary.xml</summaryFile>
+                  <systemPropertyVariables>
+                    <payara.version>${payara.version}</payara.version>
+                    <wildfly.version>${wildfly.version}</wildfly.version>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>payara-only</id>

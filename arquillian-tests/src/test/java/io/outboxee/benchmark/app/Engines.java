@@ -1,0 +1,144 @@
+package io.outboxee.benchmark.app;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.benchmark.app.Messages.Consumer;
+import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.EngineSettings;
+import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.engine.Subscribers;
+import io.outboxee.internal.json.PayloadCodec;
+import io.outboxee.internal.listen.Listeners;
+import io.outboxee.internal.runtime.Outbox;
+import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Store;
+import io.outboxee.internal.sql.StoreSettings;
+import io.outboxee.internal.sql.TableName;
+import io.outboxee.spi.SendResult;
+import jakarta.annotation.Resource;
+import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+
+/**
+ * Starts our consumer for one turn, from the deployment's own settings, listeners, relay and threads. Deploying anew
+ * for each turn would throw away the compiled code.
+ */
+@ApplicationScoped
+public class Engines {
+
+    @Resource(lookup = Pools.OURS)
+    DataSource pool;
+
+    @Resource
+    ManagedScheduledExecutorService scheduler;
+
+    @Inject
+    Outbox outbox;
+
+    @Inject
+    Listeners listeners;
+
+    @Inject
+    PayloadCodec codec;
+
+    private final AtomicInteger borrowed = new AtomicInteger();
+
+    public void createTable(String table) throws SQLException {
+        store(table, SchemaMode.MIGRATE).prepare();
+    }
+
+    public AutoCloseable start(Consumer consumer) {
+        Engine engine = new Engine(
+                store(consumer.table(), SchemaMode.NONE),
+                settings(consumer.batchSize()),
+                subscribers(),
+                codec,
+                listeners.failureNotices(outbox.transactions()),
+                Clock.systemUTC(),
+                outbox.executor());
+        engine.tick();
+        engine.awaitSchema(Duration.ofSeconds(5));
+        engine.tick();
+        long interval = engine.tickInterval().toMillis();
+        Future<?> ticks = scheduler.scheduleWithFixedDelay(engine::tick, interval, interval, TimeUnit.MILLISECONDS);
+        return () -> {
+            ticks.cancel(false);
+            engine.stop(Duration.ofSeconds(30));
+        };
+    }
+
+    /** The engine borrows one for each of its transactions. */
+    public int connectionsBorrowed() {
+        return borrowed.get();
+    }
+
+    public long pollMillis() {
+        return outbox.config().engine().pollInterval().toMillis();
+    }
+
+    private Store store(String table, SchemaMode schema) {
+        StoreSettings given = outbox.config().store();
+        return new Store(
+                Pools.OURS,
+                countingPool(),
+                new StoreSettings(TableName.parse(table), given.channel(), given.claimStrategy(), schema),
+                Clock.systemUTC());
+    }
+
+    private EngineSettings settings(int batchSize) {
+        EngineSettings given = outbox.config().engine();
+        return new EngineSettings(
+                batchSize == 0 ? given.batchSize() : batchSize,
+                given.concurrency(),
+                given.maxAttempts(),
+                given.lease(),
+                given.pollInterval(),
+                given.backoff(),
+                given.maxBackoff(),
+                given.blockOnFailure());
+    }
+
+    // The tally only counts what the relay sends. Which events they were is read from the topic.
+    private Subscribers subscribers() {
+        Subscribers given = outbox.subscribers();
+        Relay relay = given.relay();
+        if (relay == null) {
+            return given;
+        }
+        Tally tally = Tally.current();
+        AtomicInteger sent = new AtomicInteger();
+        return new Subscribers(given.listeners(), new Relay(relay.wants(), (List<EventEnvelope> events) -> {
+            List<SendResult> results = relay.downstream().send(events);
+            results.stream()
+                    .filter(result -> result.status() == SendResult.Status.ACCEPTED)
+                    .forEach(accepted -> tally.count(sent.getAndIncrement()));
+            return results;
+        }));
+    }
+
+    private DataSource countingPool() {
+        InvocationHandler counter = (proxy, method, arguments) -> {
+            if (method.getName().equals("getConnection")) {
+                borrowed.incrementAndGet();
+            }
+            try {
+                return method.invoke(pool, arguments);
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+        };
+        return (DataSource)
+                Proxy.newProxyInstance(Engines.class.getClassLoader(), new Class<?>[] {DataSource.class}, counter);
+    }
+}

@@ -1,0 +1,16 @@
+package io.outboxee.benchmark.app;
+
+import io.outboxee.EventListener;
+import jakarta.enterprise.context.ApplicationScoped;
+
+/** The listener. */
+@ApplicationScoped
+public class Fulfilment {
+
+    public static final String ID = "fulfilment";
+
+    @EventListener(id = ID)
+    public void on(OrderPlaced event) {
+        Tally.current().listen(event);
+    }
+}

@@ -1,0 +1,88 @@
+package io.outboxee.benchmark.app;
+
+import java.util.List;
+import java.util.Map;
+
+/** What the benchmark and its application say to each other, as JSON. Instants are microseconds since the epoch. */
+public final class Messages {
+
+    private Messages() {}
+
+    /** An event for the real writer to store, as a pattern for seeded rows. */
+    public record Specimen(String eventId, int number, String customer, boolean ordered, String topic) {}
+
+    /**
+     * Starts a new tally.
+     *
+     * @param keys how many keys the event numbers go round, or 0 if order is not promised
+     * @param pauseMillis how long each call of the listener takes
+     * @param timed whether to note each event's delay
+     */
+    public record Expectation(int keys, int pauseMillis, boolean timed) {
+
+        public static final Expectation UNORDERED = new Expectation(0, 0, false);
+
+        public static Expectation orderedOver(int keys) {
+            return new Expectation(keys, 0, false);
+        }
+    }
+
+    /** Our engine on a table. A batch size of 0 leaves the configured one. */
+    public record Consumer(String table, int batchSize) {}
+
+    /** db-scheduler's threads, and the arguments of its {@code pollUsingLockAndFetch}. */
+    public record Tuning(int threads, double lower, double upper) {
+
+        @Override
+        public String toString() {
+            return threads + " threads, limits " + lower + " and " + upper;
+        }
+    }
+
+    /** A bare producer's work. The config is the application's, with its {@code firefly.eda.kafka} keys. */
+    public record Production(Map<String, String> config, String topic, int events) {}
+
+    /** A contender's state. The failure is empty while all is well. */
+    public record Progress(int delivered, int connectionsBorrowed, String failure) {}
+
+    /** All that one node heard. The numbers are a {@code BitSet} in Base64. */
+    public record Heard(
+            long started,
+            long first,
+            long last,
+            int calls,
+            int outOfOrder,
+            String numbers,
+            List<Double> delaysMillis) {}
+
+    /**
+     * Business transactions.
+     *
+     * @param perSecond from all writers together, or 0 for as many as they can
+     */
+    public record Load(int writers, int eventsEach, boolean byHand, int perSecond, long millis) {}
+
+    /** What a load did. Times are noted only at a set pace, and run from when a transaction was due. */
+    public record Written(int transactions, double seconds, List<Double> timesMillis) {}
+
+    /** Bulk work beside a load: the replay of failed rows below an id, or else the purge of rows this many days old. */
+    public record Chore(Load load, long replayBelow, int purgeDays) {}
+
+    public record ChoreDone(long rows, Written beside) {}
+
+    /** An operator's question. The value is what to search for. */
+    public record Question(Kind kind, String value) {
+
+        public enum Kind {
+            FIRST_PAGE,
+            FAILED_PAGE,
+            EVENT_ID,
+            KEY,
+            COUNTS
+        }
+    }
+
+    public record Answer(long rows, double millis) {}
+
+    public record Heap(long liveBytes, long maxBytes) {}
+}

@@ -1,0 +1,98 @@
+package io.outboxee.benchmark.app;
+
+import io.outboxee.benchmark.app.Messages.Expectation;
+import io.outboxee.benchmark.app.Messages.Heard;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** Which events a contender has delivered, and when. The clock is the wall's, which all nodes of one machine share. */
+final class Tally {
+
+    private static volatile Tally current = new Tally(Expectation.UNORDERED);
+
+    private final Expectation expectation;
+    private final BitSet numbers = new BitSet();
+    private final int[] latestOfKey;
+    private final List<Double> delays = new ArrayList<>();
+    private long started;
+    private long first;
+    private long last;
+    private int calls;
+    private int outOfOrder;
+    private volatile String failure = "";
+
+    private Tally(Expectation expectation) {
+        this.expectation = expectation;
+        latestOfKey = new int[expectation.keys()];
+    }
+
+    static void expect(Expectation expectation) {
+        current = new Tally(expectation);
+    }
+
+    static Tally current() {
+        return current;
+    }
+
+    synchronized void start() {
+        started = micros(Instant.now());
+    }
+
+    void listen(OrderPlaced event) {
+        if (expectation.timed()) {
+            noteDelay(micros(Instant.now()) - micros(event.occurredAt()));
+        }
+        if (expectation.pauseMillis() > 0) {
+            pauseUntil(System.nanoTime() + expectation.pauseMillis() * 1_000_000L);
+        }
+        count(event.number());
+    }
+
+    synchronized void count(int number) {
+        last = micros(Instant.now());
+        if (calls++ == 0) {
+            first = last;
+        }
+        numbers.set(number);
+        if (latestOfKey.length > 0) {
+            int key = number % latestOfKey.length;
+            outOfOrder += number < latestOfKey[key] ? 1 : 0;
+            latestOfKey[key] = number;
+        }
+    }
+
+    void fail(Throwable cause) {
+        failure = cause.toString();
+    }
+
+    String failure() {
+        return failure;
+    }
+
+    synchronized int calls() {
+        return calls;
+    }
+
+    synchronized Heard heard() {
+        String bits = Base64.getEncoder().encodeToString(numbers.toByteArray());
+        return new Heard(started, first, last, calls, outOfOrder, bits, List.copyOf(delays));
+    }
+
+    static void pauseUntil(long nanoTime) {
+        for (long left = nanoTime - System.nanoTime(); left > 0; left = nanoTime - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
+    }
+
+    private synchronized void noteDelay(long micros) {
+        delays.add(micros / 1000.0);
+    }
+
+    private static long micros(Instant instant) {
+        return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+    }
+}

@@ -1,0 +1,114 @@
+package io.outboxee.benchmark.measures;
+
+import static io.outboxee.benchmark.rig.Arena.DRAIN_TABLE;
+import static io.outboxee.benchmark.rig.Deliveries.check;
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.benchmark.app.Controls.Command;
+import io.outboxee.benchmark.app.Messages.Consumer;
+import io.outboxee.benchmark.app.Messages.Expectation;
+import io.outboxee.benchmark.app.Messages.Load;
+import io.outboxee.benchmark.app.Messages.Progress;
+import io.outboxee.benchmark.app.Messages.Written;
+import io.outboxee.benchmark.report.Figure;
+import io.outboxee.benchmark.report.Spread;
+import io.outboxee.benchmark.rig.Arena;
+import io.outboxee.benchmark.rig.Deliveries;
+import io.outboxee.benchmark.rig.Drains;
+import io.outboxee.benchmark.rig.Node;
+import io.outboxee.benchmark.rig.Rounds;
+import io.outboxee.servers.Server;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How soon an event arrives, and what it costs to wait for one. */
+final class Promptness {
+
+    static final int PER_SECOND = 200;
+
+    private static final String TABLE = "live_outbox";
+    private static final double TWENTIETH_OF_DEFAULT_POLL_MILLIS = 25;
+    private static final int IDLE_INTERVALS = 6;
+
+    private Promptness() {}
+
+    // A commit wakes only the consumer of its own deployment, so these run theirs.
+    static List<Figure> latency(Arena arena) {
+        List<Figure> figures = new ArrayList<>();
+        Server server = arena.node().server();
+        try (Node live = deploy(arena, server, "live", "database", true)) {
+            figures.add(latency(arena, "Commit to listener, p99, same node", live, live));
+        }
+        if (Measure.isOnPostgreSql(arena)) {
+            try (Node writer = deploy(arena, server, "writer", "postgres", false);
+                    Node listener = deploy(arena, arena.secondNode().server(), "listener", "postgres", true)) {
+                figures.add(latency(arena, "Commit to listener, p99, other node", writer, listener));
+            }
+        }
+        return figures;
+    }
+
+    private static Node deploy(Arena arena, Server server, String name, String provider, boolean consumes) {
+        return arena.deploy(
+                server,
+                name,
+                Map.of(
+                        "firefly.eda.provider", provider,
+                        "firefly.eda.database.table", TABLE,
+                        "firefly.eda.database.consumer.enabled", String.valueOf(consumes)));
+    }
+
+    private static Figure latency(Arena arena, String title, Node writer, Node listener) {
+        arena.database().clear(TABLE);
+        deliver(
+                arena,
+                writer,
+                listener,
+                new Load(4, 1, false, 0, arena.options().scaled(5000)));
+        Rounds rounds = new Rounds(arena.options())
+                .turn(title, round -> {
+                    Load paced = new Load(4, 1, false, PER_SECOND, round.size(4000, 5000));
+                    return Spread.p99(deliver(arena, writer, listener, paced).delaysMillis());
+                })
+                .play();
+        return Figure.of(title, "ms", rounds.scores(title)).atMost(TWENTIETH_OF_DEFAULT_POLL_MILLIS);
+    }
+
+    private static Deliveries deliver(Arena arena, Node writer, Node listener, Load load) {
+        listener.tell(Command.EXPECT, new Expectation(0, 0, true));
+        int count = writer.ask(Command.WRITE, load, Written.class).transactions();
+        Deliveries deliveries = Deliveries.collect(List.of(listener), count).ofAll(count);
+        await("all rows to be acknowledged").until(() -> arena.database().count(TABLE, "PENDING") == 0);
+        return deliveries;
+    }
+
+    static List<Figure> idle(Arena arena) {
+        Node node = arena.node();
+        Duration interval = Duration.ofMillis(node.ask(Command.POLL_MILLIS, Long.class));
+        String title = "An idle node";
+        arena.database().clear(DRAIN_TABLE);
+        Rounds rounds = new Rounds(arena.options())
+                .turn(title, round -> {
+                    new Drains(arena).start(List.of(node), Expectation.UNORDERED, new Consumer(DRAIN_TABLE, 0));
+                    // Past the sweep that an engine begins with.
+                    int before = borrowedAfter(node, interval.dividedBy(2));
+                    int intervals = round.isWarmUp() ? 2 : IDLE_INTERVALS;
+                    int transactions = borrowedAfter(node, interval.multipliedBy(intervals)) - before;
+                    Deliveries.collect(List.of(node), 0).ofAll(0);
+                    check(transactions > 0, "An idle node never looked for rows");
+                    return transactions / (double) intervals;
+                })
+                .play();
+        return List.of(Figure.of(title, "transactions a poll interval", rounds.scores(title))
+                .atMost(1));
+    }
+
+    private static int borrowedAfter(Node node, Duration wait) {
+        return await().forever()
+                .pollDelay(wait)
+                .until(() -> node.ask(Command.PROGRESS, Progress.class), any -> true)
+                .connectionsBorrowed();
+    }
+}

@@ -1,0 +1,136 @@
+package io.outboxee.benchmark.rig;
+
+import com.github.kagkarlsson.scheduler.Scheduler;
+import io.outboxee.benchmark.app.Controls;
+import io.outboxee.benchmark.app.Controls.Command;
+import io.outboxee.benchmark.app.Messages.Consumer;
+import io.outboxee.benchmark.app.Pools;
+import io.outboxee.benchmark.db.Address;
+import io.outboxee.benchmark.db.Database;
+import io.outboxee.benchmark.db.Rows;
+import io.outboxee.it.harness.Application;
+import io.outboxee.servers.Build;
+import io.outboxee.servers.Launch;
+import io.outboxee.servers.Pool;
+import io.outboxee.servers.Product;
+import io.outboxee.servers.Server;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jboss.shrinkwrap.api.exporter.ZipExporter;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** One database and the servers on it, each started when first needed and shared by all measures. */
+public final class Arena implements AutoCloseable {
+
+    /** Where the application writes. */
+    public static final String MAIN_TABLE = "firefly_eda_outbox";
+
+    /** Seeded afresh for each turn. */
+    public static final String DRAIN_TABLE = "drain_outbox";
+
+    // Every measure runs in the heap that the memory check allows.
+    private static final List<String> JVM = List.of("-Xms512m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+
+    private final Options options;
+    private final Database database;
+    private final List<Server> servers = new ArrayList<>();
+    private final LargeTable largeTable = new LargeTable(this);
+    private @Nullable Node first;
+    private @Nullable Node second;
+
+    public Arena(Options options, Address address) {
+        this.options = options;
+        database = Database.createOn(address);
+    }
+
+    public Options options() {
+        return options;
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public LargeTable largeTable() {
+        return largeTable;
+    }
+
+    /** It consumes nothing until told to. */
+    public Node node() {
+        if (first == null) {
+            first = deploy(start("benchmark"), "main", Map.of());
+            createDrainTable();
+        }
+        return first;
+    }
+
+    /** The same in a second process. */
+    public Node secondNode() {
+        if (second == null) {
+            node();
+            second = deploy(start("benchmark-2"), "main", Map.of());
+        }
+        return second;
+    }
+
+    /** Deploys the application once more, with other settings. */
+    public Node deploy(Server server, String name, Map<String, String> config, Class<?>... libraries) {
+        Application application = Application.named(name)
+                .withPackageOf(Controls.class)
+                .withLibrariesOf(Scheduler.class, Logger.class)
+                .withLibrariesOf(libraries)
+                .config("firefly.eda.provider", "database")
+                .config("firefly.eda.database.connection", Pools.OURS)
+                .config("firefly.eda.database.consumer.enabled", "false");
+        options.config().forEach(application::config);
+        config.forEach(application::config);
+        Path war = Build.target().resolve("run").resolve(name + ".war");
+        application.war().as(ZipExporter.class).exportTo(war.toFile(), true);
+        server.deploy(war);
+        return new Node(server, name);
+    }
+
+    public void createDrainTable() {
+        node().tell(Command.CREATE_TABLE, new Consumer(DRAIN_TABLE, 0));
+    }
+
+    /** Rows as the application writes them. */
+    public Rows rows(boolean ordered) {
+        node().tell(Command.STORE, Rows.specimen(ordered, ""));
+        return new Rows(database, MAIN_TABLE);
+    }
+
+    private Server start(String name) {
+        Product product = Product.selected();
+        Console.say("Starting %s on %s", product, database.name());
+        Address at = database.address();
+        List<String> jvm = new ArrayList<>(JVM);
+        jvm.addAll(options.jvmOptions());
+        Server server = new Launch(product, name)
+                .pool(Pool.shop(at.url(), at.user(), at.password()))
+                .pool(new Pool("peers", at.url(), at.user(), at.password(), false))
+                .commands(
+                        switch (product) {
+                            case PAYARA ->
+                                "set resources.jdbc-connection-pool.peers.is-connection-validation-required=false";
+                            case WILDFLY ->
+                                "/subsystem=datasources/data-source=peers"
+                                        + ":write-attribute(name=validate-on-match, value=false)";
+                        })
+                .jvmOptions(jvm.toArray(String[]::new))
+                .start();
+        servers.add(server);
+        return server;
+    }
+
+    @Override
+    public void close() throws SQLException {
+        // Given JVM options may ask for a profile, which is written only at an orderly exit.
+        servers.forEach(options.jvmOptions().isEmpty() ? Server::kill : Server::close);
+        database.close();
+    }
+}

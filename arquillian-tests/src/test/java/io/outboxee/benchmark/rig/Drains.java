@@ -1,0 +1,110 @@
+package io.outboxee.benchmark.rig;
+
+import static io.outboxee.benchmark.rig.Arena.DRAIN_TABLE;
+import static io.outboxee.benchmark.rig.Deliveries.check;
+
+import io.outboxee.benchmark.app.Controls.Command;
+import io.outboxee.benchmark.app.Limit;
+import io.outboxee.benchmark.app.Messages.Consumer;
+import io.outboxee.benchmark.app.Messages.Expectation;
+import io.outboxee.benchmark.app.Messages.Tuning;
+import io.outboxee.benchmark.db.Database;
+import io.outboxee.benchmark.db.Rows;
+import java.util.List;
+
+/** The turns that measures are made of: seed a table, let it settle, drain it, check it and empty it. */
+public final class Drains {
+
+    /** The rows of a turn, where a measure names no number. */
+    public static final int SLICE = 50_000;
+
+    /** The name of the rate that most ratios refer to. */
+    public static final String UNORDERED = "unordered";
+
+    private final Arena arena;
+    private final Database database;
+
+    public Drains(Arena arena) {
+        this.arena = arena;
+        database = arena.database();
+    }
+
+    /** Rounds in which our unordered rate takes the first turn. */
+    public Rounds besideUnordered() {
+        return new Rounds(arena.options()).turn(UNORDERED, round -> unordered(round.size(SLICE, SLICE), 0));
+    }
+
+    /** A batch size of 0 leaves the configured one. */
+    public double unordered(int count, int batchSize) {
+        seed(arena.rows(false), count);
+        start(List.of(arena.node()), Expectation.UNORDERED, new Consumer(DRAIN_TABLE, batchSize));
+        return finish(List.of(arena.node()), DRAIN_TABLE, count).perSecond();
+    }
+
+    public double ordered(List<Node> nodes, int keys, int count) {
+        seed(arena.rows(true).customers("customer-", keys), count);
+        start(nodes, Expectation.orderedOver(keys), new Consumer(DRAIN_TABLE, 0));
+        return finish(nodes, DRAIN_TABLE, count).perSecond();
+    }
+
+    public double limit(int count) {
+        Rows rows = arena.rows(false);
+        database.clear(Limit.TABLE);
+        rows.insertForLimit(count);
+        ready(Limit.TABLE);
+        arena.node().tell(Command.EXPECT, Expectation.UNORDERED);
+        arena.node().tell(Command.START_LIMIT, "");
+        return finish(List.of(arena.node()), Limit.TABLE, count).perSecond();
+    }
+
+    public double dbScheduler(Tuning tuning, int count) {
+        arena.rows(false).insertForDbScheduler(count);
+        ready(Rows.SCHEDULED_TASKS);
+        arena.node().tell(Command.EXPECT, Expectation.UNORDERED);
+        arena.node().tell(Command.START_DB_SCHEDULER, tuning);
+        Deliveries deliveries = Deliveries.collect(List.of(arena.node()), count).ofAll(count);
+        String left = database.text("SELECT COUNT(*) FROM " + Rows.SCHEDULED_TASKS);
+        check(left.equals("0"), "db-scheduler left " + left + " rows unfinished");
+        database.clear(Rows.SCHEDULED_TASKS);
+        return deliveries.perSecond();
+    }
+
+    public void seed(Rows rows, int count) {
+        database.clear(DRAIN_TABLE);
+        rows.insertInto(DRAIN_TABLE, 0, count);
+        ready(DRAIN_TABLE);
+    }
+
+    public void ready(String table) {
+        database.analyze(table);
+        database.settle(table);
+    }
+
+    public void start(List<Node> nodes, Expectation expectation, Consumer consumer) {
+        nodes.forEach(node -> node.tell(Command.EXPECT, expectation));
+        nodes.forEach(node -> node.tell(Command.START_ENGINE, consumer));
+    }
+
+    /** Waits for the events numbered below the count, requires that just those are acknowledged, and empties the table. */
+    public Deliveries finish(List<Node> nodes, String table, int count) {
+        Deliveries deliveries = Deliveries.collect(nodes, count).ofAll(count);
+        requireAcknowledged(deliveries, database.count(table, "PUBLISHED"));
+        database.clear(table);
+        return deliveries;
+    }
+
+    /** Drains until the goal is passed, and leaves the other rows pending. */
+    public Deliveries slice(List<Node> nodes, Expectation expectation, String table, int goal) {
+        long before = database.count(table, "PENDING");
+        database.settle(table);
+        start(nodes, expectation, new Consumer(table, 0));
+        Deliveries deliveries = Deliveries.collect(nodes, goal);
+        requireAcknowledged(deliveries, before - database.count(table, "PENDING"));
+        database.settle(table);
+        return deliveries;
+    }
+
+    public static void requireAcknowledged(Deliveries deliveries, long rows) {
+        check(rows == deliveries.count(), deliveries.count() + " events were delivered, but " + rows + " acknowledged");
+    }
+}
