@@ -14,6 +14,7 @@
   <description>The in-container tests, the crash tests and the demo, on Payara Micro and WildFly.</description>
 
   <properties>
+    <payara-server.version>6.2025.10</payara-server.version>
     <payara.version>6.2025.10</payara.version>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <servers.directory>${project.build.directory}/servers</servers.directory>
@@ -227,6 +228,31 @@
                   <groupId>fish.payara.extras</groupId>
                   <artifactId>payara-micro</artifactId>
                   <version>${payara.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>fetch-payara-server</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <skip>${skip.payara}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>fish.payara.distributions</groupId>
+                  <artifactId>payara</artifactId>
+                  <version>${payara-server.version}</version>
+                  <type>zip</type>
+                  <includes>*/glassfish/**,*/h2db/**</includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^payara[^/]*</pattern>
+                      <replacement>payara</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  </fileMappers>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -17,6 +17,7 @@ public final class Launch {
     List<String> jvmOptions = List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     Path javaHome = Path.of(System.getProperty("server.java.home", System.getProperty("java.home")));
     int port;
+    private boolean forEars;
 
     /** The name is that of its folder under {@code target/run}, which holds its files and {@code server.log}. */
     public Launch(Product product, String name) {
@@ -53,6 +54,12 @@ public final class Launch {
         return this;
     }
 
+    /** Takes Payara Server in place of Payara Micro, which deploys no EAR. Pools and commands do not apply to it. */
+    public Launch forEars() {
+        forEars = true;
+        return this;
+    }
+
     /** By default, a free one. */
     public Launch port(int httpPort) {
         port = httpPort;
@@ -62,7 +69,7 @@ public final class Launch {
     /** Returns once the server takes deployments. It listens on loopback only, and ends with this JVM at the latest. */
     public Server start() {
         Server server = switch (product) {
-            case PAYARA -> new PayaraMicro(this);
+            case PAYARA -> forEars ? new PayaraServer(this) : new PayaraMicro(this);
             case WILDFLY -> new WildFly(this);
         };
         server.start();

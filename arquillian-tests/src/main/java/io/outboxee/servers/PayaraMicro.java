@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Payara Micro, with its auto-deployment folder in use. */
-final class PayaraMicro extends Server {
+sealed class PayaraMicro extends Server permits PayaraServer {
 
     private static final String WATCH_DEPLOYMENTS = """
             set configs.config.server-config.admin-service.das-config.autodeploy-enabled=true

@@ -3,116 +3,46 @@ package io.outboxee.it.container;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.outboxee.EventEnvelope;
-import io.outboxee.EventListener;
-import io.outboxee.EventType;
-import io.outboxee.it.container.node.EarlyWriter;
-import io.outboxee.it.container.node.Node;
-import io.outboxee.it.container.node.Writer;
+import io.outboxee.it.container.ear.Across;
+import io.outboxee.it.container.ear.EjbModule;
+import io.outboxee.it.container.ear.Fires;
+import io.outboxee.it.container.ear.WebListener;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.TestServer;
-import io.outboxee.spi.ContextPropagator;
-import jakarta.annotation.Resource;
-import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.enterprise.event.Event;
-import jakarta.inject.Inject;
-import jakarta.transaction.Transactional;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import io.outboxee.servers.Http;
+import io.outboxee.servers.Launch;
+import io.outboxee.servers.Product;
+import io.outboxee.servers.Server;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import javax.sql.DataSource;
-import org.jboss.arquillian.container.test.api.Deployment;
-import org.jboss.arquillian.container.test.api.RunAsClient;
-import org.jboss.arquillian.junit5.container.annotation.ArquillianTest;
 import org.jboss.shrinkwrap.api.spec.EnterpriseArchive;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 
-/** An EJB jar fires; a WAR, where this test and its nested classes run, listens. */
-@ArquillianTest
+/** An EJB jar fires and a WAR listens, with one engine between them. */
 class EnterpriseArchiveIT {
 
-    private static final List<String> HEARD = new CopyOnWriteArrayList<>();
-
-    @Inject
-    Writer inTheEjbJar;
-
-    @Inject
-    Event<FromTheWar> events;
-
-    @Inject
-    InTheWar inTheWar;
-
-    @Deployment
-    static EnterpriseArchive deployment() {
-        return Application.named("modules")
+    @Test
+    void eachEventReachesTheWarOnce() {
+        EnterpriseArchive ear = Application.named("modules")
                 .config("firefly.eda.provider", "database")
-                .with(Node.class, Writer.class, EarlyWriter.class)
+                .with(Across.class, EjbModule.class)
                 .ear();
-    }
+        ear.getAsType(WebArchive.class, "modules.war").addClasses(Fires.class, WebListener.class);
 
-    @Test
-    void anEventOfTheEjbJarReachesTheWarOnce() {
-        inTheEjbJar.publish("across", "first");
+        try (Server server = new Launch(Product.selected(), "ear").forEars().start()) {
+            server.deploy(TestServer.export(ear));
+            assertThat(Http.get(server.uri("/modules/fire")).status()).isEqualTo(200);
 
-        await().untilAsserted(() -> assertThat(HEARD)
-                .containsExactlyInAnyOrder("early from the war: PENDING 1", "first from the war: PENDING 1"));
-    }
-
-    @Test
-    void anEventFiredInTheWarIsStoredOnce() {
-        events.fire(new FromTheWar());
-
-        assertThat(inTheWar.query("COUNT(*)", "event_type", "FromTheWar")).isEqualTo("1");
-    }
-
-    @Test
-    @RunAsClient
-    void oneEngineServesAllModules() {
-        assertThat(TestServer.get().log()).containsOnlyOnce("The outbox has started");
-        assertThat(TestServer.get().readiness("outbox").getString("status")).isEqualTo("UP");
-    }
-
-    @EventType
-    public record FromTheWar() {}
-
-    @ApplicationScoped
-    public static class InTheWar implements ContextPropagator {
-
-        @Resource(lookup = "java:comp/DefaultDataSource")
-        DataSource database;
-
-        @Transactional
-        @EventListener("across")
-        public void hear(EventEnvelope event) {
-            HEARD.add(event.eventId() + " from the " + event.headers().get("module") + ": "
-                    + query("status", "event_id", event.eventId()) + " " + event.attempt());
-        }
-
-        public String query(String what, String column, String value) {
-            try (Connection connection = database.getConnection();
-                    PreparedStatement statement = connection.prepareStatement(
-                            "SELECT " + what + " FROM firefly_eda_outbox WHERE " + column + " = ?")) {
-                statement.setString(1, value);
-                ResultSet row = statement.executeQuery();
-                row.next();
-                return row.getString(1);
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
+            await().untilAsserted(
+                            () -> assertThat(Http.get(server.readiness()).body().replaceAll("[\"\\s]", ""))
+                                    .containsOnlyOnce("name:outbox")
+                                    .contains("pending:0", "failed:0"));
+            for (String id : List.of("early", "in-the-war", "in-the-ejb-jar")) {
+                assertThat(server.log())
+                        .containsOnlyOnce("The WAR heard " + id)
+                        .contains(id + ": attempt 1, rows 1, headers {from=war}");
             }
-        }
-
-        @Override
-        public Map<String, String> capture() {
-            return Map.of("module", "war");
-        }
-
-        @Override
-        public Scope restore(Map<String, String> headers) {
-            return () -> {};
+            assertThat(server.log()).containsOnlyOnce("The outbox has started");
         }
     }
 }

@@ -1,26 +1,32 @@
-package io.outboxee.it.container.node;
+package io.outboxee.it.container.ear;
 
 import jakarta.annotation.PostConstruct;
 import jakarta.ejb.Singleton;
 import jakarta.ejb.Startup;
 import jakarta.ejb.TransactionManagement;
 import jakarta.ejb.TransactionManagementType;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 
-/** Publishes while the other modules of its EAR have yet to start, which they are slow to do. */
+/** Fires on request, and once while the other modules have yet to start, which it makes them slow to do. */
 @Singleton
 @Startup
 @TransactionManagement(TransactionManagementType.BEAN)
-public class EarlyWriter {
+public class EjbModule {
 
     @Inject
-    Writer writer;
+    Event<Across> events;
 
     @PostConstruct
     void start() {
-        writer.publish("across", "early");
+        fire("early");
         LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+    }
+
+    public void fire(String id) {
+        events.fire(new Across(id, Instant.now()));
     }
 }

@@ -1,0 +1,50 @@
+package io.outboxee.it.container.ear;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.EventListener;
+import io.outboxee.spi.ContextPropagator;
+import jakarta.annotation.Resource;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.transaction.Transactional;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import javax.sql.DataSource;
+
+/** Lives in the WAR of an EAR, and needs that module's resources. */
+@ApplicationScoped
+public class WebListener implements ContextPropagator {
+
+    private static final System.Logger LOG = System.getLogger(WebListener.class.getName());
+
+    @Resource(lookup = "java:comp/DefaultDataSource")
+    DataSource database;
+
+    @Transactional
+    @EventListener("across")
+    public void hear(EventEnvelope event) throws SQLException {
+        try (Connection connection = database.getConnection();
+                PreparedStatement count =
+                        connection.prepareStatement("SELECT COUNT(*) FROM firefly_eda_outbox WHERE event_id = ?")) {
+            count.setString(1, event.eventId());
+            ResultSet rows = count.executeQuery();
+            rows.next();
+            LOG.log(
+                    System.Logger.Level.INFO,
+                    "The WAR heard " + event.eventId() + ": attempt " + event.attempt() + ", rows " + rows.getInt(1)
+                            + ", headers " + event.headers());
+        }
+    }
+
+    @Override
+    public Map<String, String> capture() {
+        return Map.of("from", "war");
+    }
+
+    @Override
+    public Scope restore(Map<String, String> headers) {
+        return () -> {};
+    }
+}
