@@ -100,7 +100,7 @@ public class Controls extends HttpServlet {
                 yield DONE;
             }
             case START_ENGINE -> start(() -> engines.start(JSONB.fromJson(body, Consumer.class)));
-            case START_LIMIT -> start(() -> Limit.start(peers, outbox.executor()));
+            case START_LIMIT -> start(() -> Limit.start(peers, JSONB.fromJson(body, String.class), outbox.executor()));
             case START_DB_SCHEDULER ->
                 start(() -> DbScheduler.start(peers, threads, JSONB.fromJson(body, Tuning.class)));
             case START_PRODUCER ->

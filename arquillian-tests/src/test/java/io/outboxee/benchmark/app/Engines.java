@@ -13,6 +13,7 @@ import io.outboxee.internal.sql.SchemaMode;
 import io.outboxee.internal.sql.Store;
 import io.outboxee.internal.sql.StoreSettings;
 import io.outboxee.internal.sql.TableName;
+import io.outboxee.internal.telemetry.Telemetry;
 import io.outboxee.spi.SendResult;
 import jakarta.annotation.Resource;
 import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
@@ -50,6 +51,9 @@ public class Engines {
     Listeners listeners;
 
     @Inject
+    Telemetry telemetry;
+
+    @Inject
     PayloadCodec codec;
 
     private final AtomicInteger borrowed = new AtomicInteger();
@@ -64,7 +68,7 @@ public class Engines {
                 settings(consumer.batchSize()),
                 subscribers(),
                 codec,
-                listeners.failureNotices(outbox.transactions()),
+                telemetry.around(listeners.failureNotices(outbox.transactions())),
                 Clock.systemUTC(),
                 outbox.executor());
         engine.tick();

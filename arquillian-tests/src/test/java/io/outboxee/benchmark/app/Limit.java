@@ -18,11 +18,14 @@ import javax.sql.DataSource;
  */
 public final class Limit {
 
-    public static final String TABLE = "larafly_outbox";
+    /** LaraFly's table with all its indexes. */
+    public static final String LARAFLY_TABLE = "larafly_outbox";
 
-    /** PostgreSQL's claim needs it. No other index sorts by {@code id + 0}, so the planner cannot go wrong. */
-    public static final String POSTGRESQL_INDEX =
-            "CREATE INDEX ON " + TABLE + " ((id + 0)) WHERE status = 'PENDING' AND claimed_until IS NULL";
+    /** The same with only the index that the claim reads. */
+    public static final String LEAN_TABLE = "lean_outbox";
+
+    /** What PostgreSQL's claim needs. No other index sorts by {@code id + 0}, so the planner cannot go wrong. */
+    public static final String POSTGRESQL_INDEX = "((id + 0)) WHERE status = 'PENDING' AND claimed_until IS NULL";
 
     private static final int THREADS = 4;
     private static final String COLUMNS = "id, destination, event_type, payload, headers, attempts";
@@ -32,25 +35,28 @@ public final class Limit {
             " SET status = 'PUBLISHED', processed_at = CURRENT_TIMESTAMP, claimed_by = NULL, claimed_until = NULL";
 
     private final DataSource pool;
+    private final String table;
     private final String product;
     private final Tally tally = Tally.current();
 
-    private Limit(DataSource pool) {
+    private Limit(DataSource pool, String table) {
+        this.table = table;
         this.pool = pool;
         product = Pools.productOf(pool);
     }
 
-    static AutoCloseable start(DataSource pool, Executor threads) {
-        Limit limit = new Limit(pool);
+    static AutoCloseable start(DataSource pool, String table, Executor threads) {
+        Limit limit = new Limit(pool, table);
         List<CompletableFuture<Void>> loops = new ArrayList<>();
-        for (int i = 0; i < THREADS; i++) {
+        // SQLite has one writer, so more threads would only sleep on its lock and spoil each other's caches.
+        int count = limit.product.equals("SQLite") ? 1 : THREADS;
+        for (int i = 0; i < count; i++) {
             String claimant = "limit-" + i;
             loops.add(CompletableFuture.runAsync(() -> limit.drain(claimant), threads));
         }
         return () -> loops.forEach(CompletableFuture::join);
     }
 
-    // SQLite's pool of one goes to the first thread. It has one writer anyway, and nothing here to do meanwhile.
     private void drain(String claimant) {
         try (Connection connection = pool.getConnection()) {
             connection.setTransactionIsolation(
@@ -68,11 +74,11 @@ public final class Limit {
     }
 
     private void onPostgreSql(Connection connection, String claimant) throws SQLException {
-        try (PreparedStatement claim = connection.prepareStatement("UPDATE " + TABLE + LEASE
-                        + " WHERE id = ANY (ARRAY(SELECT id FROM " + TABLE + FRESH
+        try (PreparedStatement claim = connection.prepareStatement("UPDATE " + table + LEASE
+                        + " WHERE id = ANY (ARRAY(SELECT id FROM " + table + FRESH
                         + " ORDER BY id + 0 LIMIT 200 FOR UPDATE SKIP LOCKED)) RETURNING " + COLUMNS);
                 PreparedStatement acknowledge = connection.prepareStatement(
-                        "UPDATE " + TABLE + ACKNOWLEDGE + " WHERE claimed_by = ? AND id = ANY (?)")) {
+                        "UPDATE " + table + ACKNOWLEDGE + " WHERE claimed_by = ? AND id = ANY (?)")) {
             claim.setString(1, claimant);
             acknowledge.setString(1, claimant);
             for (List<Long> ids = read(claim); !ids.isEmpty(); ids = read(claim)) {
@@ -84,23 +90,23 @@ public final class Limit {
     }
 
     private void onSqlite(Connection connection, String claimant) throws SQLException {
-        try (PreparedStatement claim = connection.prepareStatement("UPDATE " + TABLE + LEASE
-                + " WHERE id IN (SELECT id FROM " + TABLE + " INDEXED BY " + TABLE + "_claim_idx" + FRESH
+        try (PreparedStatement claim = connection.prepareStatement("UPDATE " + table + LEASE
+                + " WHERE id IN (SELECT id FROM " + table + " INDEXED BY " + table + "_claim_idx" + FRESH
                 + " ORDER BY id LIMIT 200) RETURNING " + COLUMNS)) {
             claim.setString(1, claimant);
             for (List<Long> ids = read(claim); !ids.isEmpty(); ids = read(claim)) {
                 deliver(ids);
-                update(connection, TABLE + ACKNOWLEDGE + " WHERE claimed_by = ? AND " + in(ids), claimant);
+                update(connection, table + ACKNOWLEDGE + " WHERE claimed_by = ? AND " + in(ids), claimant);
             }
         }
     }
 
     // An UPDATE here returns no rows and skips no locks, so a claim takes two statements.
     private void onMySql(Connection connection, String claimant) throws SQLException {
-        String byId = TABLE + " FORCE INDEX (PRIMARY)";
+        String byId = table + " FORCE INDEX (PRIMARY)";
         connection.setAutoCommit(false);
-        try (PreparedStatement pick = connection.prepareStatement("SELECT " + COLUMNS + " FROM " + TABLE
-                + " FORCE INDEX (" + TABLE + "_claim_idx)" + FRESH
+        try (PreparedStatement pick = connection.prepareStatement("SELECT " + COLUMNS + " FROM " + table
+                + " FORCE INDEX (" + table + "_claim_idx)" + FRESH
                 + " ORDER BY claimed_until, id LIMIT 200 FOR UPDATE SKIP LOCKED")) {
             for (List<Long> ids = read(pick); !ids.isEmpty(); ids = read(pick)) {
                 update(connection, byId + LEASE + " WHERE " + in(ids), claimant);

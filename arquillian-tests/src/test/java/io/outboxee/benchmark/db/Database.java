@@ -41,7 +41,7 @@ public abstract sealed class Database implements AutoCloseable permits PostgreSq
         };
         database.execute("CREATE TABLE " + Checkout.ORDERS + " (id " + database.identity()
                 + " PRIMARY KEY, number INTEGER NOT NULL, address VARCHAR(200) NOT NULL)");
-        database.createLaraFlyTable();
+        database.createTablesOfLimit();
         return database;
     }
 
@@ -135,14 +135,21 @@ public abstract sealed class Database implements AutoCloseable permits PostgreSq
         drop.run();
     }
 
-    // Our first two migrations are LaraFly's table.
-    void createLaraFlyTable() {
+    void createTablesOfLimit() {
+        createSharedTable(Limit.LEAN_TABLE);
+        createSharedTable(Limit.LARAFLY_TABLE);
+        execute("CREATE INDEX larafly_pending_idx ON " + Limit.LARAFLY_TABLE + " (status, created_at)");
+        execute("CREATE INDEX larafly_channel_status_idx ON " + Limit.LARAFLY_TABLE + " (channel, status)");
+    }
+
+    // Our first two migrations make LaraFly's columns and its claim index.
+    private void createSharedTable(String table) {
         for (String file : List.of("V1__outbox.sql", "V2__leases.sql")) {
             try (InputStream in =
                     Store.class.getResourceAsStream("/io/outboxee/schema/" + schemaFolder() + "/" + file)) {
                 String script = new String(in.readAllBytes(), StandardCharsets.UTF_8).replaceAll("--.*", "");
                 for (String statement : script.strip().split(";")) {
-                    execute(statement.replace("firefly_eda_outbox", Limit.TABLE));
+                    execute(statement.replace("firefly_eda_outbox", table));
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

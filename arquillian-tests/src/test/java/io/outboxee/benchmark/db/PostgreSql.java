@@ -58,9 +58,12 @@ final class PostgreSql extends Database {
     }
 
     @Override
-    void createLaraFlyTable() {
-        super.createLaraFlyTable();
-        execute(Limit.POSTGRESQL_INDEX);
+    void createTablesOfLimit() {
+        super.createTablesOfLimit();
+        execute("DROP INDEX " + Limit.LEAN_TABLE + "_claim_idx");
+        for (String table : List.of(Limit.LARAFLY_TABLE, Limit.LEAN_TABLE)) {
+            execute("CREATE INDEX ON " + table + " " + Limit.POSTGRESQL_INDEX);
+        }
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.outboxee.benchmark.db;
 
 import io.outboxee.benchmark.app.Fulfilment;
-import io.outboxee.benchmark.app.Limit;
 import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.benchmark.app.OrderPlaced;
 import java.time.Duration;
@@ -90,10 +89,10 @@ public final class Rows {
         insert(table, values, firstNumber, count);
     }
 
-    public void insertForLimit(int count) {
+    public void insertForLimit(String table, int count) {
         Map<String, String> values = expressions(LARAFLY_COLUMNS);
         values.put("id", "n + 1");
-        insert(Limit.TABLE, values, 0, count);
+        insert(table, values, 0, count);
     }
 
     /** On PostgreSQL. The table is db-scheduler's own, less the index for priorities, which are not in use. */

@@ -87,7 +87,7 @@ final class Promptness {
     static List<Figure> idle(Arena arena) {
         Node node = arena.node();
         Duration interval = Duration.ofMillis(node.ask(Command.POLL_MILLIS, Long.class));
-        String title = "An idle node";
+        String title = "Transactions of an idle node";
         arena.database().clear(DRAIN_TABLE);
         Rounds rounds = new Rounds(arena.options())
                 .turn(title, round -> {
@@ -101,8 +101,8 @@ final class Promptness {
                     return transactions / (double) intervals;
                 })
                 .play();
-        return List.of(Figure.of(title, "transactions a poll interval", rounds.scores(title))
-                .atMost(1));
+        return List.of(
+                Figure.of(title, "per poll interval", rounds.scores(title)).atMost(1));
     }
 
     private static int borrowedAfter(Node node, Duration wait) {

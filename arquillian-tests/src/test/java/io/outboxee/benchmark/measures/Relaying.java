@@ -6,6 +6,7 @@ import static io.outboxee.benchmark.rig.Arena.DRAIN_TABLE;
 import static io.outboxee.benchmark.rig.Deliveries.check;
 
 import io.outboxee.benchmark.app.Controls.Command;
+import io.outboxee.benchmark.app.Limit;
 import io.outboxee.benchmark.app.Messages.Consumer;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Production;
@@ -42,7 +43,7 @@ record Relaying(Arena arena, KafkaBroker kafka, Node node) {
             Rounds rounds = new Rounds(arena.options())
                     .turn(PRODUCER, round -> relaying.produce(round.size(ROWS, ROWS)))
                     .turn(RELAY, round -> relaying.relay(round.size(ROWS, ROWS)))
-                    .turn(LIMIT, round -> new Drains(arena).limit(round.size(20_000, ROWS)))
+                    .turn(LIMIT, round -> new Drains(arena).limit(Limit.LARAFLY_TABLE, round.size(20_000, ROWS)))
                     .play();
             boolean limitIsSlower = Spread.of(rounds.scores(LIMIT)).median()
                     < Spread.of(rounds.scores(PRODUCER)).median();

@@ -5,6 +5,7 @@ import static io.outboxee.benchmark.rig.Arena.DRAIN_TABLE;
 import static io.outboxee.benchmark.rig.Drains.SLICE;
 import static io.outboxee.benchmark.rig.Drains.UNORDERED;
 
+import io.outboxee.benchmark.app.Limit;
 import io.outboxee.benchmark.app.Messages.Consumer;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Tuning;
@@ -28,6 +29,7 @@ final class Throughput {
     static final String LIMIT = "the limit";
 
     private static final String OURS = "Outbox EE";
+    private static final String LEAN_LIMIT = "the limit with no spare index";
     private static final String ONE_ROW = "one row per claim";
     private static final int MANY_KEYS = 10_000;
 
@@ -42,7 +44,8 @@ final class Throughput {
         boolean postgres = Measure.isOnPostgreSql(arena);
         Rounds rounds = new Rounds(arena.options())
                 .turn(OURS, round -> drains.unordered(round.size(ROWS, ROWS), 0))
-                .turn(LIMIT, round -> drains.limit(round.size(20_000, ROWS)))
+                .turn(LIMIT, round -> drains.limit(Limit.LARAFLY_TABLE, round.size(20_000, ROWS)))
+                .turn(LEAN_LIMIT, round -> drains.limit(Limit.LEAN_TABLE, round.size(10_000, ROWS)))
                 .turn(ONE_ROW, round -> drains.unordered(round.size(1000, 2000), 1));
         String peer = "";
         if (postgres) {
@@ -58,6 +61,7 @@ final class Throughput {
         if (postgres) {
             figures.add(ours.against(peer, rounds.scores(peer)).atLeast(2));
         }
+        figures.add(ours.against(LEAN_LIMIT, rounds.scores(LEAN_LIMIT)));
         figures.add(ours.against(ONE_ROW, rounds.scores(ONE_ROW)));
         return figures;
     }

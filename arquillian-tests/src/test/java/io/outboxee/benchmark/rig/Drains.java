@@ -4,7 +4,6 @@ import static io.outboxee.benchmark.rig.Arena.DRAIN_TABLE;
 import static io.outboxee.benchmark.rig.Deliveries.check;
 
 import io.outboxee.benchmark.app.Controls.Command;
-import io.outboxee.benchmark.app.Limit;
 import io.outboxee.benchmark.app.Messages.Consumer;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Tuning;
@@ -47,14 +46,14 @@ public final class Drains {
         return finish(nodes, DRAIN_TABLE, count).perSecond();
     }
 
-    public double limit(int count) {
+    public double limit(String table, int count) {
         Rows rows = arena.rows(false);
-        database.clear(Limit.TABLE);
-        rows.insertForLimit(count);
-        ready(Limit.TABLE);
+        database.clear(table);
+        rows.insertForLimit(table, count);
+        ready(table);
         arena.node().tell(Command.EXPECT, Expectation.UNORDERED);
-        arena.node().tell(Command.START_LIMIT, "");
-        return finish(List.of(arena.node()), Limit.TABLE, count).perSecond();
+        arena.node().tell(Command.START_LIMIT, table);
+        return finish(List.of(arena.node()), table, count).perSecond();
     }
 
     public double dbScheduler(Tuning tuning, int count) {
