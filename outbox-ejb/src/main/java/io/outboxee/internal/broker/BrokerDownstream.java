@@ -111,18 +111,28 @@ public abstract class BrokerDownstream implements Downstream, AutoCloseable {
         }
     }
 
+    /** Releases what the connections shared. */
+    protected void closeClient() {}
+
+    // A plain thread: the server may start no managed one by now, and a client leaves thread-locals on the caller's.
     @Override
-    public void close() {
-        // On this thread: a server may start no new one for an application that is stopping.
+    public final void close() {
         clientThreads.shutdown();
-        inService.forEach(this::retire);
+        Thread closer = new Thread(
+                () -> {
+                    inService.forEach(this::retire);
+                    closeClient();
+                },
+                "outbox-broker-close");
+        closer.setDaemon(true);
+        closer.start();
         try {
-            if (!clientThreads.awaitTermination(settings.stepMillis(), MILLISECONDS)) {
-                clientThreads.shutdownNow();
-            }
+            closer.join(settings.stepMillis());
+            clientThreads.awaitTermination(settings.stepMillis(), MILLISECONDS);
         } catch (InterruptedException e) {
-            clientThreads.shutdownNow();
             Thread.currentThread().interrupt();
+        } finally {
+            clientThreads.shutdownNow();
         }
     }
 

@@ -36,8 +36,7 @@ public final class ArtemisDownstream extends BrokerDownstream {
     }
 
     @Override
-    public void close() {
-        super.close();
+    protected void closeClient() {
         factory.close();
     }
 
