@@ -25,14 +25,14 @@ import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /** The application in the package {@code app}, seen from outside the server. */
-record OrdersApp(Function<String, URI> address) {
+public record OrdersApp(Function<String, URI> address) {
 
     static final String DOWNSTREAM = "firefly.eda.database.relay.downstream-provider";
 
     // Each client with the jars that Maven would bring along.
     static final String KAFKA_CLIENT = "kafka-clients|slf4j-api|slf4j-nop";
     static final String RABBITMQ_CLIENT = "amqp-client|netty|slf4j-api|slf4j-nop";
-    static final String ARTEMIS_CLIENT = "artemis-(jakarta-client|core-client|commons|selector)|netty|jgroups"
+    public static final String ARTEMIS_CLIENT = "artemis-(jakarta-client|core-client|commons|selector)|netty|jgroups"
             + "|commons-(beanutils|collections|logging)|slf4j-api|slf4j-nop";
 
     static OrdersApp at(String name) {
@@ -46,7 +46,7 @@ record OrdersApp(Function<String, URI> address) {
     }
 
     /** The jars on the class path whose names start with one of these. */
-    static File[] jars(String names) {
+    public static File[] jars(String names) {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .map(File::new)
                 .filter(jar -> jar.getName().matches("(" + names + ")-.*\\.jar"))

@@ -26,7 +26,7 @@ public final class Receiver implements AutoCloseable {
     /** All messages so far, repeats included, once this many different events are among them. */
     public List<Received> awaitEvents(int count) {
         await().alias(count + " events at the broker")
-                .atMost(Duration.ofSeconds(90))
+                .atMost(Duration.ofSeconds(60))
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(5))
                 .until(() -> {
