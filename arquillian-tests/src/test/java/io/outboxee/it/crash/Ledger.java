@@ -1,0 +1,135 @@
+package io.outboxee.it.crash;
+
+import static org.awaitility.Awaitility.await;
+
+import io.outboxee.it.crash.app.Journal;
+import io.outboxee.it.crash.app.Step;
+import io.outboxee.it.harness.Application;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** The tables of a run, seen from outside the servers. */
+final class Ledger {
+
+    private static final String OUTBOX = "crash_outbox";
+
+    interface Connections {
+        Connection open() throws SQLException;
+    }
+
+    private final Connections connections;
+
+    /** Starts afresh. Of the database's tables, only its own two are dropped. */
+    Ledger(Connections connections) throws SQLException {
+        this.connections = connections;
+        try (Connection connection = connections.open();
+                Statement statement = connection.createStatement()) {
+            String id = switch (connection.getMetaData().getDatabaseProductName()) {
+                case "MySQL", "MariaDB" -> "BIGINT AUTO_INCREMENT";
+                case "Microsoft SQL Server" -> "BIGINT IDENTITY";
+                case "SQLite" -> "INTEGER";
+                default -> "BIGINT GENERATED ALWAYS AS IDENTITY";
+            };
+            statement.execute("DROP TABLE IF EXISTS " + OUTBOX);
+            statement.execute("DROP TABLE IF EXISTS crash_journal");
+            statement.execute("CREATE TABLE crash_journal (id " + id
+                    + " PRIMARY KEY, what VARCHAR(10), step_key VARCHAR(36), step INTEGER)");
+        }
+    }
+
+    /** The application that writes to these tables. */
+    static Application application(String provider, String connection) {
+        return Application.named("crash")
+                .withPackageOf(Step.class)
+                .config("firefly.eda.provider", provider)
+                .config("firefly.eda.database.connection", connection)
+                .config("firefly.eda.database.table", OUTBOX);
+    }
+
+    long outboxRows(String condition) throws SQLException {
+        return count("SELECT COUNT(*) FROM " + OUTBOX + " WHERE " + condition);
+    }
+
+    long count(String query) throws SQLException {
+        try (Connection connection = connections.open();
+                Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
+            result.next();
+            return result.getLong(1);
+        }
+    }
+
+    /** Waits for the outbox to drain, for as long as it makes progress, and then compares the journal with the load. */
+    Counts settle(Load load) throws SQLException {
+        long pending = outboxRows("status = 'PENDING'");
+        try {
+            while (pending > 0) {
+                long before = pending;
+                pending = await().atMost(Duration.ofMinutes(1))
+                        .pollInterval(Duration.ofMillis(500))
+                        .until(() -> outboxRows("status = 'PENDING'"), now -> now < before);
+            }
+        } catch (ConditionTimeoutException stuck) {
+            System.out.println("The outbox is stuck with " + pending + " rows.");
+        }
+        return compare(load);
+    }
+
+    private Counts compare(Load load) throws SQLException {
+        Entries called = read(Journal.CALLED);
+        Entries applied = read(Journal.APPLIED);
+        // A writer that got no answer cannot say whether it committed; its business rows can.
+        Set<String> committed = new HashSet<>(read(Journal.WRITTEN).distinct());
+        committed.addAll(load.committed());
+        committed.removeAll(load.rolledBack());
+        Set<String> seen = new HashSet<>(called.distinct());
+        seen.addAll(applied.distinct());
+
+        return new Counts(
+                committed.size(),
+                load.rolledBack().size(),
+                committed.stream()
+                        .filter(id -> !called.distinct().contains(id)
+                                || !applied.distinct().contains(id))
+                        .count(),
+                seen.stream().filter(id -> !committed.contains(id)).count(),
+                applied.repeats(),
+                called.overtaken() + applied.overtaken(),
+                outboxRows("status <> 'PUBLISHED'"),
+                called.repeats(),
+                outboxRows("attempts > 0"));
+    }
+
+    private Entries read(String what) throws SQLException {
+        Set<String> distinct = new HashSet<>();
+        Map<String, Integer> highest = new HashMap<>();
+        long repeats = 0;
+        long overtaken = 0;
+        try (Connection connection = connections.open();
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(
+                        "SELECT step_key, step FROM crash_journal WHERE what = '" + what + "' ORDER BY id")) {
+            while (rows.next()) {
+                String key = rows.getString(1);
+                int step = rows.getInt(2);
+                if (!distinct.add(Step.id(key, step))) {
+                    repeats++;
+                } else if (highest.merge(key, step, Math::max) > step) {
+                    overtaken++;
+                }
+            }
+        }
+        return new Entries(distinct, repeats, overtaken);
+    }
+
+    /** @param overtaken steps that were first noted after a later step of their key */
+    private record Entries(Set<String> distinct, long repeats, long overtaken) {}
+}
