@@ -14,6 +14,7 @@
   <modules>
     <module>outbox-cdi</module>
     <module>outbox-ejb</module>
+    <module>outbox-console</module>
     <module>outbox-war-example</module>
     <module>arquillian-tests</module>
   </modules>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>io.outboxee</groupId>
         <artifactId>outbox-ejb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.outboxee</groupId>
+        <artifactId>outbox-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -49,6 +49,10 @@
     </dependency>
     <dependency>
       <groupId>io.outboxee</groupId>
+      <artifactId>outbox-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.outboxee</groupId>
       <artifactId>outbox-war-example</artifactId>
       <version>${project.version}</version>
       <type>war</type>

@@ -19,6 +19,11 @@
       <groupId>io.outboxee</groupId>
       <artifactId>outbox-ejb</artifactId>
     </dependency>
+    <!-- Optional. It does nothing until firefly.eda.database.console.role is set. -->
+    <dependency>
+      <groupId>io.outboxee</groupId>
+      <artifactId>outbox-console</artifactId>
+    </dependency>
     <dependency>
       <groupId>jakarta.platform</groupId>
       <artifactId>jakarta.jakartaee-api</artifactId>

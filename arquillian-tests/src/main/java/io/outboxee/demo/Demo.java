@@ -8,16 +8,20 @@ import io.outboxee.servers.Launch;
 import io.outboxee.servers.Pool;
 import io.outboxee.servers.Product;
 import io.outboxee.servers.Server;
+import io.outboxee.servers.User;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** Runs the example shop on a SQLite file, places two orders, and shows the outbox at work until Ctrl-C. */
+/** Runs the example shop on a SQLite file, places three orders, and shows the outbox at work until Ctrl-C. */
 public final class Demo {
 
     private final Server server;
@@ -37,13 +41,20 @@ public final class Demo {
         String url = "jdbc:sqlite:" + file;
 
         System.out.printf("%nStarting %s on port %d ...%n", product, port);
-        Launch launch = new Launch(product, "demo-" + port).port(port).pool(Pool.shop(url, "", ""));
+        User operator = User.withRandomPassword("operator", "outbox-operator");
+        Launch launch = new Launch(product, "demo-" + port)
+                .port(port)
+                .pool(Pool.shop(url, "", ""))
+                .user(operator)
+                .environment("FIREFLY_EDA_DATABASE_CONSOLE_ROLE", operator.role())
+                .environment("FIREFLY_EDA_DATABASE_RETRY_BACKOFF_MS", "500");
         try (Server server = launch.start()) {
             server.deploy(Build.shopWar());
             System.out.printf("  database:   %s%n  server log: %s%n", file, server.logFile());
             Demo demo = new Demo(server, new OutboxWatcher(url));
             demo.placeTwoOrders();
-            demo.serve();
+            demo.leaveOneToReplay(url);
+            demo.serve(operator);
         }
     }
 
@@ -52,6 +63,19 @@ public final class Demo {
         show("PUT /shop/stock/tea", Http.put(server.uri("/shop/stock/tea"), "{\"available\":10}"));
         order(2);
         order(50);
+    }
+
+    /** The shop knows nothing of this: its listener meets a real failure, which has passed by the time of a replay. */
+    private void leaveOneToReplay(String url) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url);
+                Statement statement = connection.createStatement()) {
+            System.out.printf("%nA stocktaking locks the stock table.%n");
+            statement.execute("CREATE TRIGGER stocktaking BEFORE UPDATE ON shop_stock"
+                    + " BEGIN SELECT RAISE(ABORT, 'The stock is locked for stocktaking'); END");
+            order(3);
+            statement.execute("DROP TRIGGER stocktaking");
+            System.out.printf("%nThe stocktaking is over. That order's event has failed, but it is not lost.%n");
+        }
     }
 
     private void order(int quantity) {
@@ -67,7 +91,9 @@ public final class Demo {
         show("GET /shop/stock/tea", Http.get(server.uri("/shop/stock/tea")));
     }
 
-    private void serve() throws InterruptedException, SQLException {
+    private void serve(User operator) throws InterruptedException, SQLException {
+        System.out.printf("Replay it in the console:%n  %s%n", server.uri("/shop/outbox"));
+        System.out.printf("  user: %s%n  password: %s%n", operator.name(), operator.password());
         System.out.printf("%nYour turn. Events show up here; Ctrl-C stops the server.%n");
         System.out.printf("  curl %s -d '%s'%n", server.uri("/shop/orders"), orderFor(1));
         System.out.printf("  curl %s%n", server.uri("/shop/stock/tea"));

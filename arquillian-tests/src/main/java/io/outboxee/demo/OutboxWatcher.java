@@ -17,7 +17,8 @@ final class OutboxWatcher {
             UNION ALL
             SELECT id, event_type, status, settled_at,
                    printf('%-9s after %d ms %s', status,
-                          round((julianday(settled_at) - julianday(stored_at)) * 86400000), error_message)
+                          round((julianday(settled_at) - julianday(stored_at)) * 86400000),
+                          CASE status WHEN 'FAILED' THEN substr(error_message, 1, 70) || '...' END)
             FROM firefly_eda_outbox WHERE id >= ?1 AND status <> 'PENDING'
             ORDER BY at, id, step
             """;
@@ -25,6 +26,7 @@ final class OutboxWatcher {
     private final String url;
     private final Set<String> printed = new HashSet<>();
     private final Set<Long> pending = new HashSet<>();
+    private final Set<Long> unpublished = new HashSet<>();
     private long newest;
 
     OutboxWatcher(String url) {
@@ -35,7 +37,7 @@ final class OutboxWatcher {
     boolean printNews() throws SQLException {
         try (Connection connection = DriverManager.getConnection(url);
                 PreparedStatement query = connection.prepareStatement(STEPS)) {
-            query.setLong(1, pending.stream().min(Long::compare).orElse(newest + 1));
+            query.setLong(1, unpublished.stream().min(Long::compare).orElse(newest + 1));
             try (ResultSet steps = query.executeQuery()) {
                 while (steps.next()) {
                     print(steps);
@@ -56,6 +58,12 @@ final class OutboxWatcher {
             pending.add(id);
         } else {
             pending.remove(id);
+        }
+        // A failed row is still watched, as it may be replayed.
+        if (step.equals("PUBLISHED")) {
+            unpublished.remove(id);
+        } else {
+            unpublished.add(id);
         }
         System.out.printf("    outbox #%d %-28s %s%n", id, row.getString("event_type"), row.getString("detail"));
     }

@@ -12,6 +12,7 @@ public final class Launch {
     final Product product;
     final Path folder;
     final List<Pool> pools = new ArrayList<>();
+    final List<User> users = new ArrayList<>();
     final List<String> commands = new ArrayList<>();
     final Map<String, String> environment = new HashMap<>();
     List<String> jvmOptions = List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
@@ -27,6 +28,12 @@ public final class Launch {
 
     public Launch pool(Pool pool) {
         pools.add(pool);
+        return this;
+    }
+
+    /** Adds a user to the realm that the server gives applications by default. */
+    public Launch user(User user) {
+        users.add(user);
         return this;
     }
 

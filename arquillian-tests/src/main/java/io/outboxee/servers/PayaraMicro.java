@@ -31,6 +31,11 @@ sealed class PayaraMicro extends Server permits PayaraServer {
             Files.writeString(folder.resolve(pool.name() + ".xml"), pool.definition(Product.PAYARA, ".xml"));
             afterBoot.add("add-resources " + pool.name() + ".xml");
         }
+        for (User user : launch.users) {
+            String file = user.name() + ".password";
+            Files.writeString(folder.resolve(file), "AS_ADMIN_USERPASSWORD=" + user.password());
+            afterBoot.add("create-file-user --passwordfile=" + file + " --groups=" + user.role() + " " + user.name());
+        }
         afterBoot.addAll(launch.commands);
 
         List<String> arguments = new ArrayList<>(List.of(

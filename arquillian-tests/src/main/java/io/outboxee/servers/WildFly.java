@@ -1,13 +1,17 @@
 package io.outboxee.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
 
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -58,6 +62,9 @@ final class WildFly extends Server {
         for (Pool pool : launch.pools) {
             addDriverModule(pool);
         }
+        for (User user : launch.users) {
+            addUser(user, configuration);
+        }
         configure(configuration.resolve("standalone.xml"));
 
         List<String> arguments = jbossModules("org.jboss.as.standalone");
@@ -73,6 +80,20 @@ final class WildFly extends Server {
                 "-Djboss.management.http.port=" + managementPort,
                 "-Djboss.tx.node.id=" + port));
         return arguments;
+    }
+
+    /** What add-user.sh writes, without the JVM that it would start. */
+    private static void addUser(User user, Path configuration) throws IOException {
+        byte[] secret = (user.name() + ":ApplicationRealm:" + user.password()).getBytes(UTF_8);
+        try {
+            String digest =
+                    HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(secret));
+            String line = "\n" + user.name() + "=";
+            Files.writeString(configuration.resolve("application-users.properties"), line + digest, APPEND);
+            Files.writeString(configuration.resolve("application-roles.properties"), line + user.role(), APPEND);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private void addDriverModule(Pool pool) throws IOException {

@@ -26,7 +26,7 @@ abstract class AdminContract extends Contract {
     }
 
     static OutboxAdmin admin(Toolbox tools) {
-        return new StoreAdmin(tools, connection -> tools, Suspension.NONE);
+        return new StoreAdmin(tools, connection -> tools, Suspension.Work::run);
     }
 
     long id(String eventId) {

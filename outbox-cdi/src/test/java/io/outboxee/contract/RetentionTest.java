@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.outboxee.internal.admin.Purger;
+import io.outboxee.internal.admin.Retention;
 import io.outboxee.internal.sql.NewRow;
 import io.outboxee.internal.sql.SchemaMode;
 import io.outboxee.internal.sql.Store;
@@ -15,6 +16,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -115,6 +117,32 @@ class RetentionTest extends AdminContract {
 
             assertThat(inbox()).containsExactly("elsewhere");
         }
+    }
+
+    @Test
+    void retentionRunsOneRoundAtATimeAndOutlivesAFailure() throws SQLException {
+        publish(event("old"));
+        node(Listener.named("a")).drain();
+        handle("old");
+        clock.advance(DAY.multipliedBy(2));
+        AtomicBoolean down = new AtomicBoolean(true);
+        TestNode node = node();
+        node.dataSource = Connections.watched(db.pool, sql -> {
+            if (down.getAndSet(false)) {
+                throw new SQLException("connection lost");
+            }
+        });
+        Retention retention = new Retention(tools(node.store()), DAY, null, node.tasks::add);
+
+        retention.tick();
+        retention.tick();
+        node.runTasks();
+        assertThat(found(all())).containsExactly("old");
+
+        retention.tick();
+        node.runTasks();
+        assertThat(found(all())).isEmpty();
+        assertThat(inbox()).containsExactly("old");
     }
 
     private void handle(String... eventIds) throws SQLException {

@@ -4,11 +4,17 @@ import static io.outboxee.contract.Contract.event;
 import static io.outboxee.contract.Contract.events;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.outboxee.OutboxAdmin;
+import io.outboxee.OutboxFilter;
+import io.outboxee.OutboxRow;
+import io.outboxee.internal.admin.Toolbox;
 import io.outboxee.internal.engine.Relay;
+import io.outboxee.internal.json.PayloadCodec;
 import io.outboxee.internal.sql.ClaimRequest;
 import io.outboxee.internal.sql.ClaimStrategy;
 import io.outboxee.internal.sql.NewRow;
 import io.outboxee.internal.sql.SchemaMode;
+import io.outboxee.internal.sql.Span;
 import io.outboxee.internal.sql.Store;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestClock;
@@ -71,6 +77,52 @@ class SqlServerStatementsTest {
                         .isLessThan(2100);
             });
         }
+    }
+
+    @Test
+    void everyStatementOfAnOperatorParses() throws SQLException {
+        try (Db db = new Db(TestDatabase.H2)) {
+            SqlServerStandIn server = new SqlServerStandIn(db.pool, false);
+            TestNode node = new TestNode(server.dataSource(), ClaimStrategy.AUTO, clock, Listener.failingOn("bad"));
+            node.schema = SchemaMode.MIGRATE;
+            Store store = node.store();
+            store.prepare();
+            store.insert(List.of(event("good"), event("bad", "k"), event("behind", "k")));
+            store.firstTime("s", "good");
+            node.drain();
+            db.insertAsLaraFly("OrderPlaced", "{}", "{}");
+            clock.advance(Duration.ofSeconds(1));
+            server.statements.clear();
+
+            operate(Toolbox.of(store, List.of(store), true, PayloadCodec.standard(), () -> {}, clock));
+
+            assertThat(server.statements)
+                    .isNotEmpty()
+                    .allSatisfy(sql ->
+                            assertThat(syntaxErrors(digestible(sql))).as(sql).isEmpty());
+        }
+    }
+
+    private void operate(Toolbox tools) throws SQLException {
+        OutboxAdmin admin = AdminContract.admin(tools);
+        OutboxFilter all = OutboxFilter.all();
+        OutboxFilter narrow = OutboxFilter.failed()
+                .withPartitionKey("k")
+                .withEventType("thing.happened")
+                .withStoredFrom(Instant.EPOCH)
+                .withStoredBefore(clock.instant());
+        assertThat(admin.counts().published()).isOne();
+        assertThat(admin.find(all, 10)).hasSize(4);
+        assertThat(admin.find(narrow, 10)).hasSize(1);
+        assertThat(admin.find(narrow.withEventId("bad"), 10)).hasSize(1);
+        assertThat(tools.finder().errors(Span.newestFirst(all), 1).found()).hasSize(1);
+        assertThat(tools.store().reports().blockedKeys(10)).hasSize(1);
+        assertThat(tools.store().reports().after(0).count()).isEqualTo(4);
+        assertThat(admin.replay(all)).isOne();
+        assertThat(admin.discard(all.withStatus(OutboxRow.Status.PENDING).withEventId("bad")))
+                .isOne();
+        assertThat(admin.purgePublished(Duration.ZERO)).isOne();
+        assertThat(admin.purgeInbox(Duration.ZERO)).isOne();
     }
 
     @Test

@@ -19,7 +19,7 @@ public final class TestServices {
     /** The address of a service. Without one the test is skipped, or fails if OUTBOX_TEST_REQUIRE names the service. */
     public static String require(String service) {
         String suffix = service.equals("rabbitmq") ? "URI" : "URL";
-        return setting(service, suffix).orElseGet(() -> missing(service, variable(service, suffix)));
+        return setting(service, suffix).orElseGet(() -> missing(service, variable(service, suffix) + " is not set"));
     }
 
     /** The value of {@code OUTBOX_TEST_<service>_<suffix>}. */
@@ -29,12 +29,13 @@ public final class TestServices {
                 .filter(value -> !value.isEmpty());
     }
 
-    private static String missing(String service, String variable) {
+    /** Skips the test for this reason, or fails it if OUTBOX_TEST_REQUIRE names the service. It never returns. */
+    public static <T> T missing(String service, String reason) {
         String required = System.getenv().getOrDefault("OUTBOX_TEST_REQUIRE", "");
         if (Arrays.stream(required.split(",")).anyMatch(name -> name.strip().equalsIgnoreCase(service))) {
-            return fail(service + " is required, but " + variable + " is not set");
+            return fail(service + " is required, but " + reason);
         }
-        String notice = "Skipping the tests on " + service + ": " + variable + " is not set";
+        String notice = "Skipping the tests on " + service + ": " + reason;
         if (REPORTED.add(service)) {
             System.out.println(notice);
         }

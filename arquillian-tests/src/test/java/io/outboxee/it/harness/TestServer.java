@@ -7,6 +7,7 @@ import io.outboxee.servers.Launch;
 import io.outboxee.servers.Pool;
 import io.outboxee.servers.Product;
 import io.outboxee.servers.Server;
+import io.outboxee.servers.User;
 import io.outboxee.testing.TcpProxy;
 import io.outboxee.testing.TestDatabase.Scratch;
 import io.outboxee.testing.TestServices;
@@ -30,6 +31,9 @@ import org.jboss.shrinkwrap.api.exporter.ZipExporter;
 /** The one server that all test classes share, started on first use. For the client side of a test. */
 public final class TestServer {
 
+    public static final User OPERATOR = User.withRandomPassword("operator", "outbox-operator");
+    public static final User CLERK = User.withRandomPassword("clerk", "clerk");
+
     private static TestServer shared;
 
     private final Map<Database, Scratch> databases = new EnumMap<>(Database.class);
@@ -40,7 +44,7 @@ public final class TestServer {
     private TestServer() {
         Runtime.getRuntime().addShutdownHook(new Thread(this::discard));
         Product product = Product.selected();
-        Launch launch = new Launch(product, "tests");
+        Launch launch = new Launch(product, "tests").user(OPERATOR).user(CLERK);
         launch.jvmOptions("-Xmx2g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dserver=" + product);
         for (Database database : Database.values()) {
             if (database == Database.SQLITE

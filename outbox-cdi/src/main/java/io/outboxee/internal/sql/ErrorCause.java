@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 public record ErrorCause(String shape) {
 
     /** How much of an error is read. More than a shape holds, as long numbers shrink. */
-    static final int CHARACTERS_READ = 600;
+    static final int CHARACTERS_READ = 2000;
 
-    private static final int MAX_SHAPE = 300;
+    private static final int MAX_SHAPE = 1500;
     private static final Pattern WORD_WITH_DIGIT = Pattern.compile("(?<![\\w-])[A-Za-z_-]*+\\d[\\w-]*+");
 
     static ErrorCause of(@Nullable String error) {

@@ -86,7 +86,7 @@ final class SqlServerDialect extends Dialect {
 
     @Override
     String firstCharacters(String column, int count) {
-        return "LEFT(" + column + ", " + count + ")";
+        return "SUBSTRING(" + column + ", 1, " + count + ")";
     }
 
     @Override

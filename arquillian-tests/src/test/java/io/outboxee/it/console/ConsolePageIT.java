@@ -1,0 +1,174 @@
+package io.outboxee.it.console;
+
+import static io.outboxee.it.console.Browser.ENTER;
+import static io.outboxee.it.console.Browser.ESCAPE;
+import static io.outboxee.it.console.Browser.TAB;
+import static io.outboxee.it.console.Browser.patiently;
+import static io.outboxee.it.harness.TestServer.OPERATOR;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import jakarta.json.JsonValue;
+import java.io.IOException;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** An operator at the console, in a real browser. It leaves pictures under {@code target/screenshots}. */
+class ConsolePageIT {
+
+    @AutoClose
+    static Browser browser;
+
+    @AutoClose
+    static DepotSite depot;
+
+    @BeforeAll
+    static void signIn() throws IOException {
+        browser = new Browser();
+        depot = DepotSite.withLoginForm();
+        browser.start().open(depot.uri("/outbox"));
+        browser.type("[name=j_username]", OPERATOR.name());
+        browser.type("[name=j_password]", OPERATOR.password() + ENTER);
+        sees("#user", OPERATOR.name());
+    }
+
+    @BeforeEach
+    void startAfresh() throws SQLException {
+        depot.empty();
+        browser.screen(1280, 800, "light");
+    }
+
+    @AfterEach
+    void thePageRanWithoutErrors() {
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @Test
+    void aFailedEventIsFoundReadReplayedAndSeenDelivered() throws Exception {
+        depot.publish("packed", "parcel.packed", "parcel-7", "The label printer is out of paper");
+        depot.publish("sent", "parcel.sent", "parcel-7", null);
+        depot.awaitParked("sent");
+        browser.open(depot.uri("/outbox"));
+
+        sees("main", "SQLite", "optimistic-lease", "out of paper");
+        browser.screenshot("overview");
+        browser.click("nav [data-view=subscribers]");
+        sees("main", "audit", "print-label");
+        browser.screenshot("subscribers");
+        browser.click("nav [data-view=keys]");
+        sees("tbody", "parcel-7", "parcel.packed");
+        browser.screenshot("blocked-keys");
+        browser.click("nav [data-view=failed]");
+        sees("main", "Failed events, by error", "out of paper");
+        browser.click(".row-link");
+        sees("#detail .error", "print-label: java.lang.IllegalStateException: The label printer is out of paper");
+        sees("#detail", "Delivered to\naudit", "\"parcel\": 9007199254740993", "\"partition_key\": \"parcel-7\"");
+        browser.screenshot("failed-event");
+
+        depot.mend();
+        browser.click("#detail .replay");
+        sees("#confirm", "Replay 1 event?");
+        assertThat(depot.status("packed")).isEqualTo("FAILED");
+        browser.click("#confirm .primary");
+
+        sees("#detail-title", "Published");
+        sees("main", "No event has failed.");
+        patiently().untilAsserted(() -> assertThat(depot.printed()).endsWith("packed sent"));
+        browser.screenshot("delivered");
+    }
+
+    @Test
+    void aGroupIsDiscardedInBulkOnlyOnceThatIsConfirmed() throws Exception {
+        depot.addFailed(2500, "parcel.weighed");
+        depot.publish("other", "parcel.packed", "parcel-8", "The address has no street");
+        browser.open(depot.uri("/outbox/?bulk#/failed"));
+        sees("tbody tr", "2,500", "is empty");
+        browser.screenshot("failed");
+
+        browser.click("tbody .discard");
+        sees("#confirm", "Discard 2,500 events?");
+        browser.screenshot("confirm");
+        browser.press(ESCAPE);
+        assertThat(depot.status("bulk1")).isEqualTo("FAILED");
+        browser.click("tbody .discard");
+        sees("#confirm", "Discard 2,500 events?");
+        browser.click("#confirm .danger");
+
+        sees("#toast", "Discarded 2,500 events.");
+        assertThat(depot.status("bulk2500")).isEqualTo("gone");
+        assertThat(depot.status("other")).isEqualTo("FAILED");
+    }
+
+    @Test
+    void eventsArePagedAndTheSelectedOnesReplayed() throws Exception {
+        depot.addFailed(60, "parcel.weighed");
+        browser.open(depot.uri("/outbox/?select#/events?status=FAILED"));
+        browser.click(".note button");
+        browser.click("tbody tr:nth-child(59) input");
+        browser.click("tbody tr:nth-child(60) input");
+        browser.click(".card-head .replay");
+        sees("#confirm", "Replay 2 events?");
+        browser.click("#confirm .primary");
+
+        sees("#failed-count", "58");
+        patiently().untilAsserted(() -> assertThat(depot.printed()).contains("bulk1", "bulk2"));
+        browser.screenshot("events");
+    }
+
+    @Test
+    void theKeyboardIsEnoughOnANarrowScreen() throws Exception {
+        depot.publish("lost", "parcel.packed", "parcel-9", "x".repeat(300));
+        browser.screen(360, 740, "dark");
+        for (String view : new String[] {"failed", "events", "overview"}) {
+            browser.open(depot.uri("/outbox/?" + view + "#/" + view));
+            sees("main", "xxxx");
+            browser.screenshot("narrow-" + view);
+            assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+                    .as("%s fits", view)
+                    .isEqualTo(JsonValue.TRUE);
+        }
+
+        browser.press("/ lost " + ENTER);
+        sees("#detail", "parcel-9");
+        browser.screenshot("narrow-event");
+        depot.mend();
+        browser.press(TAB + ENTER);
+        sees("#confirm", "Replay 1 event?");
+        browser.press(TAB + ENTER);
+
+        sees("#detail-title", "Published");
+    }
+
+    @Test
+    void markupInAnEventIsShownAsText() throws Exception {
+        String type = "<u id=injected>type</u>";
+        String key = "\"><u id=injected>key&amp;</u>";
+        String error = "</pre><img id=injected src=x onerror=alert(1)>";
+        depot.publish("<u id=injected>", type, key, error);
+        depot.publish("behind", type, key, null);
+        depot.awaitParked("behind");
+
+        for (String view : new String[] {"overview", "failed", "keys", "events"}) {
+            browser.open(depot.uri("/outbox/?markup-" + view + "#/" + view));
+            sees("tbody", type, error);
+            assertNothingInjected();
+        }
+        sees("tbody", key);
+        browser.click("tbody tr:last-child .row-link");
+        sees("#detail", type, key, "<u id=injected>", "\"note\": \"" + error, "\"error\": \"" + error);
+        browser.click("#detail .discard");
+        sees("#confirm", type);
+        assertNothingInjected();
+    }
+
+    private static void assertNothingInjected() {
+        assertThat(browser.evaluate("document.getElementById('injected')")).isEqualTo(JsonValue.NULL);
+    }
+
+    private static void sees(String selector, String... texts) {
+        patiently().untilAsserted(() -> assertThat(browser.text(selector)).contains(texts));
+    }
+}

@@ -1,0 +1,140 @@
+package io.outboxee.it.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.internal.console.ConsoleMount;
+import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.TestServer;
+import io.outboxee.servers.Http;
+import jakarta.json.Json;
+import jakarta.json.JsonObjectBuilder;
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+
+/** The {@link Depot} with the console's jar, deployed on SQLite and seen from outside. */
+final class DepotSite implements AutoCloseable {
+
+    private final TestServer server = TestServer.get();
+    private final String name;
+    private final TestServer.Deployed deployed;
+
+    private DepotSite(String name, WebArchive war) {
+        this.name = name;
+        server.reset();
+        deployed = server.deploy(war);
+    }
+
+    static DepotSite withBasicLogin() {
+        return new DepotSite("basic", war("basic", "<auth-method>BASIC</auth-method>"));
+    }
+
+    static DepotSite withLoginForm() {
+        WebArchive war = war("form", """
+                <auth-method>FORM</auth-method>
+                <form-login-config>
+                  <form-login-page>/login</form-login-page>
+                  <form-error-page>/login</form-error-page>
+                </form-login-config>
+                """);
+        return new DepotSite("form", war);
+    }
+
+    private static WebArchive war(String name, String login) {
+        return Application.named(name)
+                .on(Database.SQLITE)
+                .with(Depot.class)
+                .withLibrariesOf(ConsoleMount.class)
+                .config("firefly.eda.database.retry.backoff-ms", "0")
+                .config("firefly.eda.database.console.role", TestServer.OPERATOR.role())
+                .war()
+                .setWebXML(new StringAsset("""
+                        <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0">
+                          <login-config>%s</login-config>
+                        </web-app>
+                        """.formatted(login)));
+    }
+
+    URI uri(String path) {
+        return server.uri("/" + name + path);
+    }
+
+    /** With an error, the event fails with that text. The error is in its payload and its headers too. */
+    void publish(String id, String type, String key, String error) {
+        JsonObjectBuilder payload = Json.createObjectBuilder().add("parcel", 9_007_199_254_740_993L);
+        JsonObjectBuilder event =
+                Json.createObjectBuilder().add("id", id).add("type", type).add("key", key);
+        if (error != null) {
+            event.add("error", error);
+            payload.add("note", error);
+        }
+        Http.Answer answer =
+                Http.post(uri("/depot"), event.add("payload", payload).build().toString());
+        assertThat(answer.status()).as(answer.body()).isEqualTo(204);
+        if (error != null) {
+            Browser.patiently().until(() -> status(id).equals("FAILED"));
+        }
+    }
+
+    void mend() {
+        assertThat(Http.post(uri("/depot/mend"), "").status()).isEqualTo(204);
+    }
+
+    /** The ids of the events that the listener has handled, in order and between spaces. */
+    String printed() {
+        return Http.get(uri("/depot")).body();
+    }
+
+    void awaitParked(String eventId) {
+        Browser.patiently().until(() -> column("claimed_until", eventId).startsWith("9999"));
+    }
+
+    /** From the table itself. */
+    String status(String eventId) throws SQLException {
+        return column("status", eventId);
+    }
+
+    private String column(String column, String eventId) throws SQLException {
+        try (Connection connection = server.connect(Database.SQLITE);
+                PreparedStatement query = connection.prepareStatement(
+                        "SELECT " + column + " FROM firefly_eda_outbox WHERE event_id = ?")) {
+            query.setString(1, eventId);
+            try (ResultSet row = query.executeQuery()) {
+                return row.next() ? row.getString(1) : "gone";
+            }
+        }
+    }
+
+    /** Failed rows with ids from {@code bulk1} on, written straight into the table. */
+    void addFailed(int count, String type) throws SQLException {
+        execute("""
+                WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
+                INSERT INTO firefly_eda_outbox
+                    (destination, channel, event_type, payload, headers, event_id, status, attempts, error_message)
+                SELECT 'parcels', 'c', '%s', '{}', '{}', 'bulk' || i, 'FAILED', 3, 'print-label: tray ' || i || ' is empty'
+                FROM n
+                """.formatted(count, type));
+    }
+
+    void empty() throws SQLException {
+        execute("DELETE FROM firefly_eda_outbox");
+    }
+
+    private void execute(String sql) throws SQLException {
+        try (Connection connection = server.connect(Database.SQLITE);
+                Statement statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        }
+    }
+
+    @Override
+    public void close() {
+        deployed.close();
+    }
+}

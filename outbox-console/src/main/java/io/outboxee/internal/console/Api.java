@@ -1,0 +1,188 @@
+package io.outboxee.internal.console;
+
+import static jakarta.servlet.http.HttpServletResponse.SC_NOT_FOUND;
+import static java.util.stream.Collectors.toMap;
+
+import io.outboxee.OutboxAdmin;
+import io.outboxee.internal.admin.Administration;
+import io.outboxee.internal.admin.Finder;
+import io.outboxee.internal.admin.Finder.ErrorGroup;
+import io.outboxee.internal.admin.Mender;
+import io.outboxee.internal.admin.Mender.Remedy;
+import io.outboxee.internal.admin.Toolbox;
+import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.sql.RowReports.BlockedKey;
+import io.outboxee.internal.sql.RowSearch.Step;
+import io.outboxee.internal.sql.RowState;
+import io.outboxee.internal.sql.Span;
+import jakarta.enterprise.context.Dependent;
+import jakarta.inject.Inject;
+import jakarta.json.JsonObject;
+import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The routes under {@code /outbox/api}. Work that could take long is done a piece at a time: the answer's {@code next}
+ * holds the fields that ask for the following piece. So the server keeps no job, and any node can take any request.
+ */
+@Dependent
+class Api {
+
+    private static final System.Logger AUDIT = System.getLogger("io.outboxee.console");
+    private static final long DEFAULT_PAGE_SIZE = 50;
+    private static final int MOST_LISTED = 100;
+    private static final int WINDOWS_PER_SEARCH = 20;
+    private static final int WINDOWS_PER_GROUPING = 4;
+    private static final int BATCHES_PER_CHANGE = 4;
+
+    @Inject
+    OutboxConfig config;
+
+    @Inject
+    Administration administration;
+
+    @Inject
+    Overview overview;
+
+    JsonObject read(String route, Fields fields, String user) throws SQLException {
+        String connection = connection(fields);
+        return administration
+                .outsideTransaction(() -> switch (route) {
+                    case "overview" -> overview(connection, fields).with("user", user);
+                    case "rows" -> rows(administration.toolbox(connection).finder(), fields);
+                    case "row" -> row(administration.toolbox(connection).finder(), fields);
+                    case "count" -> count(administration.toolbox(connection), fields);
+                    case "errors" -> errors(administration.toolbox(connection), fields);
+                    case "blocked-keys" -> blockedKeys(administration.toolbox(connection), fields);
+                    default -> throw new Refusal(SC_NOT_FOUND, "The API has no such route");
+                })
+                .build();
+    }
+
+    JsonObject change(Remedy remedy, Fields fields, String user) throws SQLException {
+        Toolbox tools = administration.toolbox(connection(fields));
+        Criteria criteria = Criteria.read(fields);
+        fields.refuseOthers();
+        String request = "Console user " + LogText.quote(user) + " asked to "
+                + remedy.name().toLowerCase(Locale.ROOT) + " " + fields + " on "
+                + LogText.quote(tools.store().name());
+        try {
+            Mender.Done done = administration.outsideTransaction(() -> tools.mender()
+                    .mend(remedy, tools.finder().select(criteria.filter(), criteria.cause()), BATCHES_PER_CHANGE));
+            AUDIT.log(Level.INFO, request + "; rows changed: " + done.changed());
+            return JsonOut.object()
+                    .with("changed", done.changed())
+                    .with("next", next(done.rest()))
+                    .build();
+        } catch (SQLException failure) {
+            AUDIT.log(Level.WARNING, request + "; it failed, perhaps part-way: " + LogText.describe(failure));
+            throw failure;
+        }
+    }
+
+    private String connection(Fields fields) {
+        return config.connection(fields.text("connection").orElse(""));
+    }
+
+    private JsonOut overview(String connection, Fields fields) throws SQLException {
+        Long since = fields.id("since").orElse(null);
+        fields.refuseOthers();
+        return overview.of(connection, since);
+    }
+
+    private static JsonOut rows(Finder finder, Fields fields) throws SQLException {
+        Criteria criteria = Criteria.read(fields);
+        long limit = fields.number("limit", 1, OutboxAdmin.MAX_PAGE_SIZE).orElse(DEFAULT_PAGE_SIZE);
+        fields.refuseOthers();
+        Step<RowState> page =
+                finder.page(finder.select(criteria.filter(), criteria.cause()), (int) limit, WINDOWS_PER_SEARCH);
+        List<JsonOut> rows = new ArrayList<>();
+        for (RowState row : page.found()) {
+            rows.add(RowViews.summary(row, finder));
+        }
+        return JsonOut.object().withObjects("rows", rows).with("next", next(page.rest()));
+    }
+
+    private static JsonOut row(Finder finder, Fields fields) throws SQLException {
+        long id = fields.id("id").orElseThrow(() -> new IllegalArgumentException("id is missing"));
+        fields.refuseOthers();
+        RowState row = finder.row(id).orElseThrow(() -> new Refusal(SC_NOT_FOUND, "There is no row " + id));
+        return RowViews.detail(row, finder);
+    }
+
+    /** The answer's {@code idBelow} keeps rows that are written later out of a change that the user then confirms. */
+    private static JsonOut count(Toolbox tools, Fields fields) throws SQLException {
+        Criteria criteria = Criteria.read(fields);
+        fields.refuseOthers();
+        Span span =
+                Span.oldestFirst(criteria.filter()).upTo(tools.store().reports().lastId());
+        Finder finder = tools.finder();
+        return JsonOut.object()
+                .with("count", finder.count(finder.select(criteria.filter(), criteria.cause()), span))
+                .withId("idBelow", span.below());
+    }
+
+    private static JsonOut errors(Toolbox tools, Fields fields) throws SQLException {
+        Span span =
+                new Span(fields.id("idAbove").orElse(0L), fields.id("idBelow").orElse(Long.MAX_VALUE), true);
+        fields.refuseOthers();
+        Step<ErrorGroup> step = tools.finder().errors(span, WINDOWS_PER_GROUPING);
+        List<ErrorGroup> largest = step.found().stream().limit(MOST_LISTED).toList();
+        Map<Long, RowState> newest =
+                byId(tools, largest.stream().map(ErrorGroup::newest).toList());
+        List<JsonOut> groups = new ArrayList<>();
+        for (ErrorGroup group : largest) {
+            RowState example = newest.get(group.newest());
+            if (example != null) {
+                groups.add(JsonOut.object()
+                        .with("cause", group.cause())
+                        .with("count", group.count())
+                        .with("newest", RowViews.summary(example, tools.finder())));
+            }
+        }
+        long others = step.found().stream()
+                .skip(MOST_LISTED)
+                .mapToLong(ErrorGroup::count)
+                .sum();
+        return JsonOut.object()
+                .withObjects("groups", groups)
+                .with("others", others)
+                .with("next", next(step.rest()));
+    }
+
+    private JsonOut blockedKeys(Toolbox tools, Fields fields) throws SQLException {
+        fields.refuseOthers();
+        List<BlockedKey> blocked =
+                config.engine().blockOnFailure() ? tools.store().reports().blockedKeys(MOST_LISTED + 1) : List.of();
+        List<BlockedKey> listed = blocked.stream().limit(MOST_LISTED).toList();
+        Map<Long, RowState> blockers =
+                byId(tools, listed.stream().map(BlockedKey::blocker).toList());
+        List<JsonOut> keys = new ArrayList<>();
+        for (BlockedKey key : listed) {
+            RowState blocker = blockers.get(key.blocker());
+            if (blocker != null) {
+                keys.add(JsonOut.object()
+                        .with("key", key.key())
+                        .with("waiting", key.waiting())
+                        .with("blocker", RowViews.summary(blocker, tools.finder())));
+            }
+        }
+        return JsonOut.object().withObjects("keys", keys).with("more", blocked.size() > MOST_LISTED);
+    }
+
+    private static Map<Long, RowState> byId(Toolbox tools, List<Long> ids) throws SQLException {
+        return tools.store().reports().rows(ids).stream().collect(toMap(RowState::id, row -> row));
+    }
+
+    private static @Nullable JsonOut next(@Nullable Span rest) {
+        return rest == null
+                ? null
+                : JsonOut.object().withId("idAbove", rest.above()).withId("idBelow", rest.below());
+    }
+}

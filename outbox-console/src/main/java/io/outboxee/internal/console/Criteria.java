@@ -1,0 +1,63 @@
+package io.outboxee.internal.console;
+
+import io.outboxee.OutboxFilter;
+import io.outboxee.OutboxRow.Status;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a request is about.
+ *
+ * @param cause of their error, as the errors route names it
+ */
+record Criteria(OutboxFilter filter, @Nullable String cause) {
+
+    static Criteria read(Fields fields) {
+        OutboxFilter filter = OutboxFilter.all();
+        filter = narrow(filter, "status", status(fields), OutboxFilter::withStatus);
+        filter = narrow(filter, "type", fields.text("type"), OutboxFilter::withEventType);
+        filter = narrow(filter, "key", fields.text("key"), OutboxFilter::withPartitionKey);
+        filter = narrow(filter, "eventId", fields.text("eventId"), OutboxFilter::withEventId);
+        filter = narrow(filter, "from", fields.time("from"), OutboxFilter::withStoredFrom);
+        filter = narrow(filter, "until", fields.time("until"), OutboxFilter::withStoredBefore);
+        filter = narrow(filter, "idAbove", fields.id("idAbove"), OutboxFilter::withIdAbove);
+        filter = narrow(filter, "idBelow", fields.id("idBelow"), OutboxFilter::withIdBelow);
+        filter = narrow(filter, "id", fields.number("id", 1, Long.MAX_VALUE - 1), Criteria::only);
+        if (filter.storedFrom().isPresent()
+                && filter.storedBefore().isPresent()
+                && !filter.storedFrom().get().isBefore(filter.storedBefore().get())) {
+            throw fields.mustBe("until", "later than from");
+        }
+        String cause =
+                fields.text("cause").map(id -> id.toLowerCase(Locale.ROOT)).orElse(null);
+        if (cause != null && !cause.matches("[0-9a-f-]{36}")) {
+            throw fields.mustBe("cause", "one that the errors route gave");
+        }
+        return new Criteria(filter, cause);
+    }
+
+    private static Optional<Status> status(Fields fields) {
+        return fields.text("status")
+                .map(text -> Arrays.stream(Status.values())
+                        .filter(status -> status.name().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> fields.mustBe("status", "PENDING, PUBLISHED or FAILED")));
+    }
+
+    private static OutboxFilter only(OutboxFilter filter, long id) {
+        return filter.withIdAbove(Math.max(id - 1, filter.idAbove().orElse(0L)))
+                .withIdBelow(Math.min(id + 1, filter.idBelow().orElse(Long.MAX_VALUE)));
+    }
+
+    private static <T> OutboxFilter narrow(
+            OutboxFilter filter, String field, Optional<T> value, BiFunction<OutboxFilter, T, OutboxFilter> with) {
+        try {
+            return value.map(given -> with.apply(filter, given)).orElse(filter);
+        } catch (IllegalArgumentException refused) {
+            throw new IllegalArgumentException(field + ": " + refused.getMessage(), refused);
+        }
+    }
+}

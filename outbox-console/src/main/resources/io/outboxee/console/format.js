@@ -1,0 +1,62 @@
+import { h } from './dom.js';
+
+const UNITS = [['d', 86400], ['h', 3600], ['min', 60]];
+const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|[^\s"{}[\],:]+/g;
+const DEEPEST_INDENT = 40;
+
+export function number(value) {
+  return value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
+}
+
+export function plural(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function duration(seconds) {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? ['s', 1];
+  return `${Math.floor(seconds / size)} ${unit}`;
+}
+
+/** How long ago, with the exact time as its tooltip. */
+export function ago(instant) {
+  return h('time', { datetime: instant, title: instant }, relative(instant));
+}
+
+export function updateTimes() {
+  document.querySelectorAll('time').forEach(time => time.textContent = relative(time.dateTime));
+}
+
+function relative(instant) {
+  const seconds = (Date.now() - Date.parse(instant)) / 1000;
+  return seconds < -2 ? `in ${duration(-seconds)}` : seconds < 2 ? 'just now' : `${duration(seconds)} ago`;
+}
+
+export function exactly(instant) {
+  return instant && [instant.replace('T', ' ').replace('Z', ' UTC'), ' ', h('span', { class: 'quiet' }, ago(instant))];
+}
+
+/** Indents JSON token by token: parsing it and writing it again would round long numbers. Other text stays as it is. */
+export function json(text) {
+  try {
+    JSON.parse(text);
+  } catch {
+    return h('pre', { tabindex: 0 }, text);
+  }
+  const block = h('pre', { tabindex: 0 });
+  const tokens = text.match(JSON_TOKEN);
+  let depth = 0;
+  const newLine = change => '\n' + '  '.repeat(Math.min(depth += change, DEEPEST_INDENT));
+  tokens.forEach((token, index) => {
+    if (token === '{' || token === '[') {
+      block.append(token + newLine(1));
+    } else if (token === '}' || token === ']') {
+      block.append(newLine(-1) + token);
+    } else if (token === ',' || token === ':') {
+      block.append(token + (token === ',' ? newLine(0) : ' '));
+    } else {
+      const kind = tokens[index + 1] === ':' ? 'name' : token.startsWith('"') ? 'string' : 'literal';
+      block.append(h('span', { class: `json-${kind}` }, token));
+    }
+  });
+  return block;
+}
