@@ -65,7 +65,9 @@ public final class Claims {
         Sql isDue = Sql.of("claimed_until < ?", dialect.time(request.now()));
         Sql isFresh = Sql.of("claimed_until IS NULL");
         ClaimPlan plan = new ClaimPlan(
-                request, pick(session, isDue, request, strategy), pick(session, isFresh, request, strategy));
+                request,
+                pick(session, isDue, dialect.readyOrder(), request, strategy),
+                pick(session, isFresh, dialect.freshOrder(), request, strategy));
         plan.decide(Keys.fronts(session, plan.frontSizes(), request.blockOnFailure()));
 
         Sql behindKey = dialect.time(Parking.BEHIND_KEY);
@@ -79,10 +81,11 @@ public final class Claims {
         return new Draft(plan, rows);
     }
 
-    private static List<Slot> pick(Session session, Sql range, ClaimRequest request, ClaimStrategy strategy)
+    private static List<Slot> pick(
+            Session session, Sql range, String order, ClaimRequest request, ClaimStrategy strategy)
             throws SQLException {
         Dialect dialect = session.dialect();
-        Sql where = Sql.of("WHERE " + dialect.isPending() + " AND ? ORDER BY " + dialect.readyOrder(), range);
+        Sql where = Sql.of("WHERE " + dialect.isPending() + " AND ? ORDER BY " + order, range);
         return session.query(
                 dialect.pick(request.window(), Slot.columns(dialect), "claim", where, strategy), Slot::read);
     }

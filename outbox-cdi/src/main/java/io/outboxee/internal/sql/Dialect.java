@@ -156,6 +156,11 @@ class Dialect {
         return "status, claimed_until, id";
     }
 
+    /** The order of rows of one status that have no {@code claimed_until}, likewise. */
+    String freshOrder() {
+        return readyOrder();
+    }
+
     /** Padded to few different lengths, so that statement caches stay small. */
     Sql in(String column, List<?> values) {
         int size = values.size() <= 4 ? values.size() : (values.size() + 15) / 16 * 16;
@@ -200,7 +205,7 @@ class Dialect {
     List<IdRange> rowsOf(Status status) {
         String hasStatus = status == Status.PENDING ? isPending() : "status = '" + status + "'";
         return List.of(
-                new IdRange(through("claim"), Sql.of(hasStatus + " AND claimed_until IS NULL"), readyOrder()),
+                new IdRange(through("claim"), Sql.of(hasStatus + " AND claimed_until IS NULL"), freshOrder()),
                 IdRange.unordered(through("claim"), Sql.of(hasStatus + " AND claimed_until IS NOT NULL")));
     }
 

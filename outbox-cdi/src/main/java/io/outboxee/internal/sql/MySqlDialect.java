@@ -69,6 +69,12 @@ final class MySqlDialect extends Dialect {
         return "claimed_until, id";
     }
 
+    // Naming a column that IS NULL makes the server read, lock and sort the whole range.
+    @Override
+    String freshOrder() {
+        return "id";
+    }
+
     @Override
     String timeParameter() {
         return "CAST(? AS DATETIME(3))";

@@ -1,0 +1,51 @@
+package io.outboxee.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.outboxee.OutboxFilter;
+import io.outboxee.OutboxRow;
+import io.outboxee.internal.sql.ClaimRequest;
+import io.outboxee.internal.sql.Store;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+/** MySQL and MariaDB count the rows that a session reads, which shows a statement that sorts its whole range. */
+class IndexUseTest extends AdminContract {
+
+    @Test
+    void aClaimOrAPageReadsItsOwnRowsAndNotTheBacklog() throws SQLException {
+        assumeTrue(target.database.isMySqlFamily());
+        publish(events("e", 600, null));
+        Instant now = clock.instant();
+        try (Connection connection = db.pool.getConnection()) {
+            Store store = new TestNode(Connections.enlisted(connection), target.strategy, clock).store();
+            long before = indexEntriesRead(connection);
+
+            assertThat(admin(tools(store)).find(OutboxFilter.all().withStatus(OutboxRow.Status.PENDING), 10))
+                    .hasSize(10);
+            assertThat(store.claims()
+                            .claim(new ClaimRequest("token", 10, 5, 20, now, now.plusSeconds(60), true))
+                            .rows())
+                    .hasSize(10);
+
+            assertThat(indexEntriesRead(connection) - before).isBetween(20L, 200L);
+        }
+    }
+
+    private static long indexEntriesRead(Connection connection) throws SQLException {
+        long read = 0;
+        try (Statement statement = connection.createStatement();
+                ResultSet counters = statement.executeQuery(
+                        "SHOW SESSION STATUS WHERE Variable_name IN ('Handler_read_next', 'Handler_read_prev')")) {
+            while (counters.next()) {
+                read += counters.getLong(2);
+            }
+        }
+        return read;
+    }
+}
