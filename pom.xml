@@ -388,6 +388,7 @@
       <id>benchmark</id>
       <properties>
         <skipTests>true</skipTests>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
       <build>
         <defaultGoal>verify</defaultGoal>

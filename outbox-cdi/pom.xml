@@ -13,6 +13,10 @@
   <name>Outbox EE: API and engine</name>
   <description>The public API, the write path, the engine and its SQL.</description>
 
+  <properties>
+    <module.name>io.outboxee</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>jakarta.platform</groupId>
@@ -120,6 +124,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
       <!-- The other modules' tests reach the databases through the same fixtures. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

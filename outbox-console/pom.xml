@@ -13,6 +13,10 @@
   <name>Outbox EE: console</name>
   <description>The operator's web page, for a WAR that also has outbox-ejb.</description>
 
+  <properties>
+    <module.name>io.outboxee.console</module.name>
+  </properties>
+
   <dependencies>
     <!-- It comes with outbox-ejb. In an EAR, a second copy inside the WAR would be a second outbox. -->
     <dependency>
@@ -31,4 +35,15 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,6 +13,10 @@
   <name>Outbox EE</name>
   <description>The one dependency to add: the session beans that drive the outbox, and the broker adapters.</description>
 
+  <properties>
+    <module.name>io.outboxee.ejb</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.outboxee</groupId>
@@ -140,6 +144,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
