@@ -32,7 +32,7 @@ final class PayaraServer extends PayaraMicro {
         MODULE_OPTION.matcher(domain).results().forEach(option -> arguments.add(option.group()));
         arguments.addAll(List.of(
                 "-Dcom.sun.aas.installRoot=" + home,
-                "-Dcom.sun.aas.instanceRoot=" + config.getParent(),
+                "-Dcom.sun.aas.instanceRoot=" + folder.resolve("domain"),
                 "-Djava.security.auth.login.config=" + config.resolve("login.conf"),
                 "-Djavax.net.ssl.keyStore=" + config.resolve("keystore.p12"),
                 "-Djavax.net.ssl.trustStore=" + config.resolve("cacerts.p12"),
@@ -40,7 +40,7 @@ final class PayaraServer extends PayaraMicro {
                 "-jar",
                 home.resolve("modules/glassfish.jar").toString(),
                 "-domaindir",
-                config.getParent().toString(),
+                folder.resolve("domain").toString(),
                 "-verbose",
                 "true"));
         return arguments;

@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -27,7 +27,7 @@ public final class Settings {
             Pattern.compile(PREFIX + "(kafkaproducer.+|rabbitmq(queue|prefetch|dlx))");
 
     private final Config config;
-    private final Map<String, SortedSet<String>> spellings = new TreeMap<>();
+    private final Map<String, NavigableSet<String>> spellings = new TreeMap<>();
 
     public Settings(Config config) {
         this.config = config;
@@ -68,7 +68,7 @@ public final class Settings {
 
     /** The keys that are set under our prefix, as they were spelt. */
     public List<String> names() {
-        return spellings.values().stream().flatMap(SortedSet::stream).toList();
+        return spellings.values().stream().flatMap(NavigableSet::stream).toList();
     }
 
     /** One warning for each key that is set but means nothing. */
