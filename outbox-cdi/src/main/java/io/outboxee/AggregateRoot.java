@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An aggregate that records its events as it changes. Nothing is stored until its repository calls
- * {@link EventPublisher#publishFrom}. A JPA entity may extend it; the recorded events are not entity state.
+ * {@link EventPublisher#publishFrom}; they then commit or roll back with that transaction. A JPA entity may extend it;
+ * the recorded events are not entity state.
  */
 public abstract class AggregateRoot implements EventSource {
 

@@ -7,6 +7,9 @@ import java.util.Optional;
  * Something that happened in the domain. Fired as a CDI event, it is written as JSON at that moment and stored with
  * the current JTA transaction: it commits or rolls back with the business data. If it cannot be stored, the
  * transaction does not commit.
+ *
+ * <p>With no JTA transaction, even inside a resource-local one, it is stored at once. {@code fireAsync} stores nothing
+ * and fails its stage.
  */
 public interface DomainEvent {
 

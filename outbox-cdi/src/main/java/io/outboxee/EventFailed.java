@@ -4,7 +4,8 @@ import java.util.Objects;
 
 /**
  * A CDI event, fired outside any transaction on the node that made a row {@code FAILED}, after that has committed. It
- * is a notice and is not stored: if the node dies at that moment, only the row tells of the failure.
+ * is a notice and is not stored: if the node dies at that moment, only the row tells of the failure. Under the provider
+ * {@code memory}, it is fired for an event that is dropped.
  */
 public final class EventFailed {
 

@@ -11,7 +11,8 @@ import java.lang.annotation.Target;
  * decoded payload, an {@link EventEnvelope}, or both.
  *
  * <p>It runs on a managed thread with a request context and, unless it is {@link #idempotent()}, outside any
- * transaction but its own. If it throws, it alone is called again, until the event runs out of attempts.
+ * transaction but its own. If it throws, it alone is called again, until the event runs out of attempts. Its own
+ * transaction follows the container's rules, so a checked exception commits by default and is retried all the same.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -24,7 +25,7 @@ public @interface EventListener {
      */
     String[] value() default {};
 
-    /** Names this listener in stored rows and in the inbox. By default, the class and method name. */
+    /** Names this listener in stored rows and in the inbox. By default, the qualified class name and the method name. */
     String id() default "";
 
     /** Listeners of one event run from low to high, then by class name, then in declaration order. */
@@ -33,7 +34,7 @@ public @interface EventListener {
     /**
      * Runs the method in a transaction that also records the event in the inbox, so that its database work happens
      * once however often the event arrives. Needs an explicit {@link #id()}, so that a rename cannot empty the inbox,
-     * and a method that joins its caller's transaction.
+     * and a method that joins its caller's transaction. Any throw rolls back the entry, the work and the events fired.
      */
     boolean idempotent() default false;
 

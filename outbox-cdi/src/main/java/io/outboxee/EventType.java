@@ -8,7 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Gives an event class a stored name that outlives a rename of the class. A fired class that has this annotation is
- * stored even if it is no {@link DomainEvent}, with a generated id.
+ * stored even if it is no {@link DomainEvent}, with a generated id: it commits or rolls back with the transaction that
+ * fires it. Subtypes are stored too, and inherit the destination and connection, but no name or alias.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -26,7 +27,7 @@ public @interface EventType {
 
     /**
      * The data source of the event's aggregate, if it is one of {@code firefly.eda.database.extra-connections}. By
-     * default, the main one.
+     * default, the main one. A transaction that touches two data sources needs XA.
      */
     String connection() default "";
 }

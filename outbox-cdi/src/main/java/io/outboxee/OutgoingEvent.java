@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An event described by hand, for {@link EventPublisher#publish(OutgoingEvent)}. Immutable: each {@code with} method
- * returns a copy. Its values are checked when it is published.
+ * returns a copy. Its values are checked when it is published, and it then commits or rolls back with the current JTA
+ * transaction.
  */
 public final class OutgoingEvent {
 
@@ -44,10 +45,18 @@ public final class OutgoingEvent {
 
     /**
      * Describes an event. The payload is anything that JSON-B writes as an object or an array; a scalar, a
-     * {@code String} included, is refused.
+     * {@code String} included, is refused. Spaces around the destination and the type are dropped.
      */
     public static OutgoingEvent of(String destination, String eventType, Object payload) {
-        return new OutgoingEvent(destination, eventType, payload, Map.of(), null, null, null, null);
+        return new OutgoingEvent(
+                Objects.requireNonNull(destination, "destination").strip(),
+                Objects.requireNonNull(eventType, "eventType").strip(),
+                payload,
+                Map.of(),
+                null,
+                null,
+                null,
+                null);
     }
 
     /** Sets the event id, of up to 190 characters. Without one, each publication gets a new UUID. */

@@ -4,7 +4,8 @@ import jakarta.ejb.ApplicationException;
 
 /**
  * Thrown by a subscriber for an event that no retry can mend: its row becomes {@code FAILED} at once. The subscriber's
- * transaction rolls back, and the event's other subscribers are still called.
+ * transaction rolls back, and the event's other subscribers are still called. It also counts as the cause of another
+ * exception.
  */
 @ApplicationException(rollback = true)
 public class PermanentFailure extends RuntimeException {

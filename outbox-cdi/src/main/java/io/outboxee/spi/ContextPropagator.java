@@ -7,7 +7,8 @@ public interface ContextPropagator {
 
     /**
      * Returns the headers to store with an event. Called on the thread that fires it; if this throws, the event is
-     * refused and its transaction does not commit. A header set on the event itself wins.
+     * refused and its transaction does not commit. A header set on the event itself wins, and so does a
+     * correlation id inherited from the event being delivered.
      */
     Map<String, String> capture();
 

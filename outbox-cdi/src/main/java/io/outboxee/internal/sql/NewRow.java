@@ -36,6 +36,7 @@ public record NewRow(
         ColumnText.name("event type", eventType, MAX_NAME);
         ColumnText.name("destination", destination, MAX_NAME);
         ColumnText.wellFormed("payload", payload);
+        RowJson.refuseDeepNesting(payload);
         partitionKey = oneKey(partitionKey, headers.get(KEY_HEADER));
         headers = checked(headers, partitionKey);
         if (notBefore != null && partitionKey != null) {

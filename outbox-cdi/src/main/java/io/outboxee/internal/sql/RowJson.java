@@ -43,6 +43,17 @@ public final class RowJson {
         return members;
     }
 
+    /** Such a payload could be stored, but never read. A short one cannot be deep, and is spared the parse. */
+    static void refuseDeepNesting(String payload) {
+        try {
+            if (payload.length() > 2 * MAX_DEPTH) {
+                scan(payload, null);
+            }
+        } catch (JsonException unreadable) {
+            throw new IllegalArgumentException("the payload cannot be read back: " + unreadable.getMessage());
+        }
+    }
+
     static String ofHeaders(Map<String, String> headers) {
         return headers.isEmpty() ? "{}" : object(json -> headers.forEach(json::write));
     }
