@@ -158,6 +158,7 @@ class SqlServerStatementsTest {
 
         assertThat(node.engine.status().error()).isNull();
         assertThat(store.backlog().failed()).isOne();
+        assertThat(store.backlogUpTo(5).failed()).isOne();
         assertThat(List.of(store.firstTime("s", "e"), store.firstTime("s", "e")))
                 .containsExactly(true, false);
     }

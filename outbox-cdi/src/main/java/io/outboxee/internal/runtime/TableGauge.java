@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads one table on another thread, so that a hung database holds up that thread and no caller. */
 final class TableGauge {
 
+    private static final int GLANCE_ROWS = 5000;
     private static final Duration FRESH = Duration.ofSeconds(1);
 
     // A read on a connection that died silently may never end, and must not keep health down for ever.
     private static final Duration ABANDONED = Duration.ofSeconds(30);
 
     private final Store store;
+    private final Census census;
     private final Supplier<EngineStatus> status;
     private final Executor executor;
     private final Clock clock;
@@ -33,6 +35,7 @@ final class TableGauge {
 
     TableGauge(Store store, Supplier<EngineStatus> status, Executor executor, Clock clock, Duration patience) {
         this.store = store;
+        census = new Census(store, GLANCE_ROWS, executor, clock);
         this.status = status;
         this.executor = executor;
         this.clock = clock;
@@ -74,7 +77,7 @@ final class TableGauge {
         }
         try {
             return new Reading.Up(
-                    store.name(), store.server(), store.strategy(), store.backlog(), engine.relayOutage());
+                    store.name(), store.server(), store.strategy(), census.read(), engine.relayOutage());
         } catch (SQLException | RuntimeException failure) {
             return new Reading.Down(store.name(), LogText.describe(failure));
         }

@@ -1,5 +1,6 @@
 package io.outboxee.internal.sql;
 
+import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -7,23 +8,27 @@ import java.time.Instant;
 /** Counts what is unfinished. */
 final class BacklogQuery {
 
+    private static final String AGE_COLUMNS =
+            "claimed_by, claimed_until, attempts, partition_key, delivery, stored_at, created_at";
+
     private BacklogQuery() {}
 
-    static Backlog read(Session session, Instant now) throws SQLException {
+    /** With a limit, it looks at no more than that many rows of each status. */
+    static Backlog read(Session session, Instant now, @Nullable Integer limit) throws SQLException {
         Dialect dialect = session.dialect();
         // A row that waits although nobody has touched it was delayed by its writer. Its age starts when it is due.
         String waitingSince = "CASE WHEN claimed_by IS NULL AND attempts = 0 AND partition_key IS NULL"
                 + " AND claimed_until < ? AND (delivery IS NULL OR delivery = ?) THEN claimed_until ELSE "
                 + dialect.storedAt() + " END";
         long failed = session.query(
-                        Sql.of("SELECT COUNT(*) FROM " + dialect.through("claim") + " WHERE status = 'FAILED'"),
+                        Sql.of("SELECT COUNT(*) ?", rows(dialect, "id", "status = 'FAILED'", limit)),
                         row -> row.getLong(1))
                 .get(0);
         Sql pending = Sql.of(
-                "SELECT COUNT(*), " + dialect.timeAsText("MIN(" + waitingSince + ")") + " FROM "
-                        + dialect.through("claim") + " WHERE " + dialect.isPending(),
+                "SELECT COUNT(*), " + dialect.timeAsText("MIN(" + waitingSince + ")") + " ?",
                 dialect.time(Parking.EARLIEST),
-                DeliveryNote.LISTENED_JSON);
+                DeliveryNote.LISTENED_JSON,
+                rows(dialect, AGE_COLUMNS, dialect.isPending(), limit));
         return session.query(pending, row -> {
                     Instant oldest = UtcText.parse(row.getString(2));
                     long age =
@@ -31,5 +36,10 @@ final class BacklogQuery {
                     return new Backlog(row.getLong(1), failed, Math.max(0, age));
                 })
                 .get(0);
+    }
+
+    private static Sql rows(Dialect dialect, String columns, String condition, @Nullable Integer limit) {
+        Sql all = Sql.of("FROM " + dialect.through("claim") + " WHERE " + condition);
+        return limit == null ? all : Sql.of("FROM (?) seen", dialect.first(limit, columns, all));
     }
 }

@@ -63,7 +63,12 @@ public final class Store {
     }
 
     public Backlog backlog() throws SQLException {
-        return database.inOwnTransaction(session -> BacklogQuery.read(session, clock.instant()));
+        return database.inOwnTransaction(session -> BacklogQuery.read(session, clock.instant(), null));
+    }
+
+    /** Stops counting each status at the limit, and so costs the same on any table. */
+    public Backlog backlogUpTo(int limit) throws SQLException {
+        return database.inOwnTransaction(session -> BacklogQuery.read(session, clock.instant(), limit));
     }
 
     public Claims claims() {
