@@ -1,5 +1,6 @@
 package io.outboxee.contract;
 
+import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
@@ -69,6 +70,60 @@ class BrokerOutageTest extends Contract {
 
         assertThat(accepted).hasSize(19);
         assertThat(row("e0", "status, attempts")).containsExactly("PENDING", "0");
+    }
+
+    @Test
+    void manyRowsOfAnUnavailableDestinationDoNotHideThoseParkedAfterThem() {
+        TestNode node = relaying();
+        node.batchSize = 10;
+        publish(event("first"));
+        publish(events("dead", 9, null));
+        node.drain();
+        publish(events("dead-too", 21, null));
+        publish(events("live", 60, null));
+        node.drain();
+
+        broker = event -> event.eventId().startsWith("dead") ? SendResult.unavailable("no leader") : SendResult.accepted();
+        for (int i = 0; i < 8; i++) {
+            clock.advance(Duration.ofSeconds(11));
+            publish(event("fresh" + i));
+            node.drain();
+        }
+
+        assertThat(accepted).filteredOn(id -> id.startsWith("live")).hasSize(60);
+        assertThat(db.count("attempts > 0")).isZero();
+    }
+
+    @Test
+    void rowsParkedForARelayThatWasRemovedFailInSight() {
+        publish(event("e"));
+        relaying().drain();
+        TestNode withoutRelay = node(Listener.named("listener"));
+
+        withoutRelay.drain();
+        clock.advance(Duration.ofMinutes(61));
+        withoutRelay.drain();
+
+        assertThat(row("e", "status, error_message").toString()).contains("FAILED", "had a relay");
+    }
+
+    @Test
+    void aDownstreamThatThrowsSlowlySendsNothingPastItsLease() {
+        List<String> sentLate = new ArrayList<>();
+        Instant leaseEnds = clock.instant().plus(TestNode.LEASE);
+        publish(events("e", 10, null));
+        TestNode node = node();
+        node.relay = new Relay(type -> true, batch -> {
+            if (!clock.instant().isBefore(leaseEnds)) {
+                sentLate.add(batch.get(0).eventId());
+            }
+            clock.advance(Duration.ofSeconds(100));
+            throw new IllegalStateException("timed out");
+        });
+
+        node.stepUntil(() -> !clock.instant().isBefore(leaseEnds));
+
+        assertThat(sentLate).isEmpty();
     }
 
     @Test

@@ -26,7 +26,8 @@ final class Broker {
     private int failedProbes;
     private Pause beforeSend = Pause.NONE;
     private Pause beforeRelease = Pause.NONE;
-    private volatile long lastProbedId;
+    // Releases go round the parked rows, so those of an unavailable destination cannot hide the rest.
+    private volatile long lastReleasedId;
 
     Broker(Node node) {
         this.node = node;
@@ -88,7 +89,10 @@ final class Broker {
         int batchSize = node.settings().batchSize();
         boolean more = true;
         try {
-            more = parked.release(0, batchSize).size() == batchSize;
+            long after = lastReleasedId;
+            List<Long> released = parked.release(after, batchSize);
+            lastReleasedId = released.size() == batchSize ? released.get(batchSize - 1) : 0;
+            more = released.size() == batchSize || after != 0;
         } finally {
             if (more) {
                 expectParkedRows();
@@ -97,13 +101,12 @@ final class Broker {
         return more;
     }
 
-    // Each probe takes the next row, in case only one row's destination is unavailable.
     private void releaseProbe() throws SQLException {
-        List<Long> probe = parked.release(lastProbedId, 1);
-        if (probe.isEmpty() && lastProbedId != 0) {
+        List<Long> probe = parked.release(lastReleasedId, 1);
+        if (probe.isEmpty() && lastReleasedId != 0) {
             probe = parked.release(0, 1);
         }
-        lastProbedId = probe.isEmpty() ? 0 : probe.get(0);
+        lastReleasedId = probe.isEmpty() ? 0 : probe.get(0);
         if (probe.isEmpty() && node.holdings().size() == 0 && forgetOutage()) {
             LOG.log(Level.INFO, "No event waits for the relay's broker any more");
         }

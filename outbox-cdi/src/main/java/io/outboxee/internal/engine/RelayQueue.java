@@ -43,7 +43,7 @@ final class RelayQueue {
         progress.held.startCall(now);
         // A large payload is read again for its send, so that the queue stays small.
         Waiting waiting = new Waiting(
-                progress, event.partitionKey().orElse(null), progress.held.row.payload() == null ? null : event);
+                progress, event.partitionKey().orElse(null), progress.held.row.payload() == null ? null : event, false);
         synchronized (this) {
             queue.add(waiting);
         }
@@ -71,10 +71,15 @@ final class RelayQueue {
     private void round() {
         List<Sending> batch = nextBatch();
         if (!batch.isEmpty()) {
+            boolean decided = true;
             try {
-                send(batch);
+                decided = send(batch);
             } finally {
-                batch.forEach(sending -> finish(sending.progress));
+                if (decided) {
+                    batch.forEach(sending -> finish(sending.progress()));
+                } else {
+                    requeueSingly(batch);
+                }
             }
         }
         node.stir().run();
@@ -93,8 +98,11 @@ final class RelayQueue {
             if (event == null) {
                 finish(next.progress);
             } else {
-                batch.add(new Sending(next.progress, event));
+                batch.add(new Sending(next, event));
                 characters += event.payload().length();
+                if (next.alone) {
+                    break;
+                }
             }
         }
         return batch;
@@ -116,7 +124,8 @@ final class RelayQueue {
         }
     }
 
-    private void send(List<Sending> batch) {
+    /** False if the downstream threw and it is not known for which event. */
+    private boolean send(List<Sending> batch) {
         List<SendResult> results;
         try {
             results = List.copyOf(
@@ -128,19 +137,25 @@ final class RelayQueue {
         } catch (Throwable failure) {
             Thread.interrupted();
             if (batch.size() == 1) {
-                batch.get(0).progress.threw(Relay.ID, failure);
-            } else {
-                batch.forEach(one -> send(List.of(one)));
+                batch.get(0).progress().threw(Relay.ID, failure);
             }
-            return;
+            return batch.size() == 1;
         }
         note(batch, results);
+        return true;
+    }
+
+    private synchronized void requeueSingly(List<Sending> batch) {
+        for (int i = batch.size() - 1; i >= 0; i--) {
+            Waiting waiting = batch.get(i).waiting;
+            queue.addFirst(new Waiting(waiting.progress, waiting.key, waiting.event, true));
+        }
     }
 
     private void note(List<Sending> batch, List<SendResult> results) {
         boolean down = results.stream().allMatch(result -> result.status() == SendResult.Status.UNAVAILABLE);
         for (int i = 0; i < batch.size(); i++) {
-            Progress progress = batch.get(i).progress;
+            Progress progress = batch.get(i).progress();
             SendResult result = results.get(i);
             switch (result.status()) {
                 case ACCEPTED -> progress.delivered(Relay.ID);
@@ -195,7 +210,12 @@ final class RelayQueue {
     private record Waiting(
             Progress progress,
             @Nullable String key,
-            @Nullable EventEnvelope event) {}
+            @Nullable EventEnvelope event, boolean alone) {}
 
-    private record Sending(Progress progress, EventEnvelope event) {}
+    private record Sending(Waiting waiting, EventEnvelope event) {
+
+        Progress progress() {
+            return waiting.progress;
+        }
+    }
 }

@@ -1,5 +1,7 @@
 package io.outboxee.internal.engine;
 
+import io.outboxee.internal.log.LogText;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -8,23 +10,24 @@ import org.jspecify.annotations.Nullable;
 /** The safety net under parked rows, for when the node that would have released them has died. */
 final class Sweeper {
 
+    private static final System.Logger LOG = System.getLogger(Sweeper.class.getName());
     private static final Duration INTERVAL = Duration.ofSeconds(30);
+    private static final int FAILURES_BEFORE_WARNING = 3;
 
     private final Node node;
     private final @Nullable Broker broker;
-    private final Outage.Guard guard;
     private final Loop loop;
     private volatile Pause pause = Pause.NONE;
+    private int failures;
 
     Sweeper(Node node, @Nullable Broker broker) {
         this.node = node;
         this.broker = broker;
-        guard = node.outage().guard();
-        loop = new Loop(node.executor(), () -> guard.run(this::sweep));
+        loop = new Loop(node.executor(), this::round);
     }
 
     void tick(Instant now) {
-        if (pause.isOver(now) && guard.mayTry(now) && loop.isIdle()) {
+        if (pause.isOver(now) && loop.isIdle() && node.outage().error() == null) {
             loop.request();
         }
     }
@@ -33,12 +36,29 @@ final class Sweeper {
         return loop.isIdle();
     }
 
+    // It reads all parked rows, and so may fail while all else works. That is no outage, which would excuse listeners.
+    private void round() {
+        try {
+            sweep();
+            failures = 0;
+        } catch (SQLException | RuntimeException failure) {
+            if (++failures == FAILURES_BEFORE_WARNING) {
+                LOG.log(Level.WARNING, "The outbox's sweep for parked rows keeps failing: " + LogText.describe(failure));
+            }
+        } finally {
+            pause = Pause.of(node.now(), INTERVAL);
+        }
+    }
+
     private void sweep() throws SQLException {
-        int released = node.store().keys().sweep(node.settings().blockOnFailure());
-        pause = Pause.of(node.now(), INTERVAL);
-        if (broker != null) {
+        int released = 0;
+        if (broker == null) {
+            // If no node relays any more, these must come to fail in sight, not wait for ever.
+            released += node.store().brokerWait().release(0, node.settings().batchSize()).size();
+        } else {
             broker.expectParkedRows();
         }
+        released += node.store().keys().sweep(node.settings().blockOnFailure());
         if (released > 0) {
             node.wake().run();
         }
