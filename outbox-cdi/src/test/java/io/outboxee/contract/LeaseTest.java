@@ -146,6 +146,24 @@ class LeaseTest extends Contract {
     }
 
     @Test
+    void aHangingObserverOfFailuresPinsNoRowToItsNode() {
+        TestNode node = node(Listener.failingOn("bad"));
+        node.concurrency = 1;
+        node.maxAttempts = 1;
+        node.failuresHang = true;
+        publish(event("bad"));
+        node.start();
+        eventually().until(() -> node.failures.size() == 1);
+        publish(event("next"));
+        node.engine.wake();
+        eventually().until(() -> db.count("claimed_by IS NOT NULL") == 1);
+
+        clock.advance(PAST_THE_LEASE);
+
+        eventually().until(() -> db.count("claimed_by IS NOT NULL") == 0);
+    }
+
+    @Test
     void failsARowThatKillsItsWorkersAndNotItsBatchMates() {
         for (String key : new String[] {null, "k"}) {
             db.update("DELETE FROM firefly_eda_outbox");
@@ -202,11 +220,13 @@ class LeaseTest extends Contract {
     void stopInterruptsACallThatOutlastsTheGraceAtNoCostInAttempts() {
         Listener hanging = Listener.doing(event -> new CountDownLatch(1).await());
         publish(event("e"));
-        TestNode node = node(hanging).start();
+        Listener next = Listener.named("next");
+        TestNode node = node(hanging, next).start();
         eventually().until(() -> hanging.calls.size() == 1);
 
         node.engine.stop(Duration.ZERO);
 
+        assertThat(next.calls).isEmpty();
         assertThat(row("e", "status, attempts, claimed_by")).containsExactly("PENDING", "0", null);
     }
 }

@@ -67,6 +67,21 @@ class OutageTest extends Contract {
     @Test
     void freesTheRowsOfAClaimWhoseAnswerWasLost() {
         Listener listener = Listener.named("listener");
+        TestNode node = afterALostAnswer(listener);
+
+        run(node, Duration.ofSeconds(1));
+
+        assertThat(listener.ids()).containsExactly("e");
+    }
+
+    @Test
+    void freesThemAlsoIfItStopsFirst() {
+        afterALostAnswer(Listener.named("listener")).engine.stop(Duration.ofSeconds(10));
+
+        assertThat(db.count("claimed_by IS NOT NULL")).isZero();
+    }
+
+    private TestNode afterALostAnswer(Listener listener) {
         TestNode node = node(listener);
         List<String> seen = new ArrayList<>();
         node.dataSource = Connections.watched(db.pool, sql -> {
@@ -81,9 +96,7 @@ class OutageTest extends Contract {
 
         node.drain();
         assertThat(db.count("claimed_by IS NOT NULL AND status = 'PENDING'")).isOne();
-        run(node, Duration.ofSeconds(1));
-
-        assertThat(listener.ids()).containsExactly("e");
+        return node;
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.outboxee.contract;
 
+import java.util.concurrent.locks.LockSupport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventFailed;
@@ -50,6 +51,7 @@ final class TestNode implements EngineObserver, AutoCloseable {
     Duration poll = Duration.ofMillis(500);
     Duration backoff = Duration.ZERO;
     boolean blockOnFailure = true;
+    boolean failuresHang;
     Relay relay;
     Engine engine;
 
@@ -126,6 +128,9 @@ final class TestNode implements EngineObserver, AutoCloseable {
     @Override
     public void failed(EventFailed event) {
         failures.add(event);
+        while (failuresHang && !Thread.interrupted()) {
+            LockSupport.park();
+        }
     }
 
     @Override

@@ -58,6 +58,12 @@ final class Claimer {
         return first.loop.isIdle() && second.loop.isIdle();
     }
 
+    /** Frees what a failed claim may have leased, when no later claim will. Call it only once claims are over. */
+    void abandonFailedClaims() {
+        first.abandonOnStop();
+        second.abandonOnStop();
+    }
+
     private ClaimRequest nextRequest() {
         EngineSettings settings = node.settings();
         Instant now = node.now();
@@ -131,11 +137,21 @@ final class Claimer {
             node.stir().run();
         }
 
-        private void claim() throws SQLException {
+        void abandonOnStop() {
+            if (unconfirmed != null && loop.isIdle()) {
+                guard.run(this::abandon);
+            }
+        }
+
+        private void abandon() throws SQLException {
             if (unconfirmed != null) {
                 node.store().claims().abandon(unconfirmed);
                 unconfirmed = null;
             }
+        }
+
+        private void claim() throws SQLException {
+            abandon();
             if (broker != null && broker.releaseParkedRows()) {
                 woken = true;
             }

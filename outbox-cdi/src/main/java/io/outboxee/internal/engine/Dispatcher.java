@@ -30,6 +30,7 @@ final class Dispatcher {
     private final @Nullable RelayQueue relay;
     private final Map<String, Audience> audiences = new ConcurrentHashMap<>();
     private final Set<String> faulting = ConcurrentHashMap.newKeySet();
+    private volatile boolean calling = true;
 
     Dispatcher(Node node, Subscribers subscribers, @Nullable RelayQueue relay) {
         this.node = node;
@@ -50,6 +51,11 @@ final class Dispatcher {
         if (outcome != null) {
             node.holdings().finish(outcome, node.now());
         }
+    }
+
+    /** Rows in progress keep what they have, and owe the rest of their listeners. */
+    void callNoMore() {
+        calling = false;
     }
 
     private @Nullable Outcome deliver(Held held) throws SQLException {
@@ -84,7 +90,7 @@ final class Dispatcher {
     }
 
     private void call(Subscriber listener, EventEnvelope event, Progress progress) {
-        if (!progress.held.isLeasedAt(node.now())) {
+        if (!calling || !progress.held.isLeasedAt(node.now())) {
             progress.notReached(listener.id(), null);
             return;
         }

@@ -116,14 +116,20 @@ public final class Engine {
                 broker == null ? null : broker.outage());
     }
 
+    /** Starts no more claims or calls. Never blocks. {@link #stop} must follow. */
+    public void close() {
+        stopping = true;
+        node.holdings().close();
+    }
+
     /**
      * Hands back the rows that wait, lets running calls finish, and writes their outcomes. Calls that outlast the grace
      * are interrupted. Call it outside any transaction.
      */
     public void stop(Duration grace) {
-        stopping = true;
-        node.holdings().close();
+        close();
         if (windDown(grace)) {
+            claimer.abandonFailedClaims();
             return;
         }
         workers.interruptCalls();

@@ -17,11 +17,23 @@ final class Reporter {
     private final Node node;
     private final Workers workers;
     private final EngineObserver observer;
+    private boolean stuck;
 
     Reporter(Node node, Workers workers, EngineObserver observer) {
         this.node = node;
         this.workers = workers;
         this.observer = observer;
+    }
+
+    void workersStuck(boolean all) {
+        if (all && !stuck) {
+            LOG.log(
+                    Level.ERROR,
+                    "Every worker of the outbox on " + LogText.quote(node.store().name())
+                            + " is in a call that has outlived its lease, so this node claims nothing until one"
+                            + " returns. A dump of the threads named outbox-* shows where they hang");
+        }
+        stuck = all;
     }
 
     void report(List<Outcome> written, Leases.Settled settled) {

@@ -84,7 +84,9 @@ final class Settler {
     private void renew() throws SQLException {
         Instant now = node.now();
         Instant until = now.plus(node.settings().lease());
-        Map<String, List<Held>> byClaim = node.holdings().needingRenewal(now, workers.areAllOverdue(now)).stream()
+        boolean noWorkerLeft = workers.areAllOverdue(now);
+        reporter.workersStuck(noWorkerLeft);
+        Map<String, List<Held>> byClaim = node.holdings().needingRenewal(now, noWorkerLeft).stream()
                 .collect(Collectors.groupingBy(held -> held.token));
         for (Map.Entry<String, List<Held>> claim : byClaim.entrySet()) {
             List<Long> ids = claim.getValue().stream()

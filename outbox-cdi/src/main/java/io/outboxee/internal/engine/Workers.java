@@ -1,5 +1,6 @@
 package io.outboxee.internal.engine;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,6 +18,7 @@ final class Workers {
     private final Dispatcher dispatcher;
     private final Deque<Runnable> notices = new ArrayDeque<>();
     private final Map<Thread, Held> calls = new HashMap<>();
+    private final Map<Thread, Instant> noticesBegun = new HashMap<>();
     private int running;
     private int starting;
     private int repeats;
@@ -46,9 +48,10 @@ final class Workers {
 
     /** Whether every worker is in a call that has outlived its lease. */
     synchronized boolean areAllOverdue(Instant now) {
-        return calls.size() - repeats >= node.settings().concurrency()
-                && calls.values().stream()
-                        .allMatch(held -> held.isOverdue(now, node.settings().lease()));
+        Duration lease = node.settings().lease();
+        return calls.size() - repeats + noticesBegun.size() >= node.settings().concurrency()
+                && calls.values().stream().allMatch(held -> held.isOverdue(now, lease))
+                && noticesBegun.values().stream().noneMatch(begun -> now.isBefore(begun.plus(lease)));
     }
 
     synchronized boolean areIdle() {
@@ -56,7 +59,9 @@ final class Workers {
     }
 
     synchronized void interruptCalls() {
+        dispatcher.callNoMore();
         calls.keySet().forEach(Thread::interrupt);
+        noticesBegun.keySet().forEach(Thread::interrupt);
     }
 
     private synchronized boolean hire() {
@@ -97,6 +102,7 @@ final class Workers {
             return null;
         }
         if (!notices.isEmpty()) {
+            noticesBegun.put(Thread.currentThread(), node.now());
             return notices.remove();
         }
         Held held = node.holdings().next(node.now());
@@ -118,6 +124,7 @@ final class Workers {
 
     private void endCall() {
         calls.remove(Thread.currentThread());
+        noticesBegun.remove(Thread.currentThread());
         if (repeats > 0) {
             countRepeats();
         }

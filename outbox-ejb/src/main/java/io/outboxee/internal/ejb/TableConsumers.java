@@ -83,6 +83,8 @@ final class TableConsumers implements Consumers {
     @Override
     public void stop(Duration grace) {
         long deadline = System.nanoTime() + grace.toNanos();
+        // All at once, so that the calls of every table get the whole grace.
+        tables.values().forEach(table -> table.engine().close());
         tables.values().forEach(table -> table.engine().stop(until(deadline)));
         wakeUps.forEach(PostgresWakeUp::stop);
     }
