@@ -78,7 +78,9 @@ class OrderTest extends Contract {
             int settleAt = moment;
             rival.dataSource = Connections.watched(db.pool, sql -> {
                 statements.add(sql);
-                if (statements.size() == settleAt && listener.calls.size() == 1) {
+                // MariaDB also locks the first row past the due range, so there the head waits for the claim's commit.
+                boolean free = target != Target.MARIADB || statements.size() < 3 || statements.contains("COMMITTED");
+                if (statements.size() >= settleAt && free && listener.calls.size() == 1) {
                     holder.runTasks();
                 }
             });

@@ -1,5 +1,7 @@
 package io.outboxee.contract;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import java.sql.Connection;
 import static io.outboxee.contract.Contract.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,6 +67,23 @@ class SchemaTest extends OwnDatabase {
         second.store().prepare();
         assertThat(statements).anyMatch(sql -> sql.startsWith("SELECT"));
         assertThat(statements).noneMatch(sql -> sql.startsWith("CREATE") || sql.startsWith("ALTER"));
+    }
+
+    @Test
+    void aMigrationGivesWayToAnOpenTransactionRatherThanQueueWritersBehindIt() throws SQLException {
+        assumeTrue(kind.isMySqlFamily() || kind == TestDatabase.POSTGRESQL);
+        node().store().prepare();
+        db.update("ALTER TABLE firefly_eda_outbox DROP COLUMN settled_at");
+        try (Connection open = db.pool.getConnection()) {
+            open.setAutoCommit(false);
+            open.createStatement().execute("SELECT id FROM firefly_eda_outbox");
+
+            assertThatThrownBy(() -> node().store().prepare()).hasMessageContaining("settled_at");
+            open.rollback();
+        }
+        node().store().prepare();
+
+        assertThat(db.count("settled_at IS NULL")).isZero();
     }
 
     @Test

@@ -23,6 +23,7 @@ final class SqlServerStandIn {
         TO_H2.put("CONVERT\\(DATETIME2\\(3\\), \\?, 121\\)", "CAST(? AS TIMESTAMP)");
         TO_H2.put("DATEADD\\(MINUTE, -DATEPART\\(TZOFFSET, SYSDATETIMEOFFSET\\(\\)\\), (\\w+)\\)", "$1");
         TO_H2.put("CONVERT\\(VARCHAR\\(23\\), (.+?), 121\\)", "CAST($1 AS VARCHAR(30))");
+        TO_H2.put("@@LOCK_TIMEOUT", "2000");
         TO_H2.put("DATALENGTH", "OCTET_LENGTH");
         TO_H2.put(" COLLATE \\w+| NONCLUSTERED", "");
         TO_H2.put("NVARCHAR\\(MAX\\)", "VARCHAR");

@@ -41,7 +41,7 @@ final class Database {
     <T> T inOwnTransaction(Work<T> work) throws SQLException {
         for (int tries = 1; ; tries++) {
             try {
-                return inCallersTransaction(session -> transact(session, work));
+                return onceInOwnTransaction(work);
             } catch (SQLException failure) {
                 Known server = known;
                 if (tries == TRIES_ON_CONFLICT
@@ -51,6 +51,10 @@ final class Database {
                 }
             }
         }
+    }
+
+    <T> T onceInOwnTransaction(Work<T> work) throws SQLException {
+        return inCallersTransaction(session -> transact(session, work));
     }
 
     private static <T> T transact(Session session, Work<T> work) throws SQLException {

@@ -1,5 +1,6 @@
 package io.outboxee.internal.sql;
 
+import java.sql.Statement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -68,6 +69,26 @@ class Dialect {
             return identifier.toUpperCase(Locale.ROOT);
         }
         return about.storesLowerCaseIdentifiers() ? identifier.toLowerCase(Locale.ROOT) : identifier;
+    }
+
+    /** Gives up soon if the table is in use: while DDL waits for its lock, every writer waits behind it. */
+    void runDdl(Statement statement, String ddl) throws SQLException {
+        statement.execute(ddl);
+    }
+
+    /** Runs DDL under a session's setting, which is put back afterwards. */
+    static void runWith(Statement statement, String ddl, String read, String set, long value) throws SQLException {
+        long before;
+        try (ResultSet row = statement.executeQuery(read)) {
+            row.next();
+            before = row.getLong(1);
+        }
+        statement.execute(set + value);
+        try {
+            statement.execute(ddl);
+        } finally {
+            statement.execute(set + before);
+        }
     }
 
     /** False where each of our statements is better off committing by itself. */

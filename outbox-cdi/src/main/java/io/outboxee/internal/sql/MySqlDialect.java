@@ -1,5 +1,6 @@
 package io.outboxee.internal.sql;
 
+import java.sql.Statement;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,11 @@ final class MySqlDialect extends Dialect {
     @Override
     List<String> indexNames(Session session, TableName table) throws SQLException {
         return session.query(Sql.of("SHOW INDEX FROM " + table), row -> row.getString("Key_name"));
+    }
+
+    @Override
+    void runDdl(Statement statement, String ddl) throws SQLException {
+        runWith(statement, ddl, "SELECT @@lock_wait_timeout", "SET lock_wait_timeout = ", 2);
     }
 
     // At REPEATABLE READ our gap locks would stall the application's inserts.

@@ -11,6 +11,9 @@ import java.util.Map;
  */
 final class PostgreSqlDialect extends Dialect {
 
+    private static final String DEADLOCK = "40P01";
+    private static final String LOCK_TIMEOUT = "55P03";
+
     PostgreSqlDialect(TableName table) {
         super(table);
     }
@@ -47,7 +50,7 @@ final class PostgreSqlDialect extends Dialect {
 
     @Override
     boolean isConflict(SQLException failure) {
-        return super.isConflict(failure) || "40P01".equals(failure.getSQLState());
+        return super.isConflict(failure) || DEADLOCK.equals(failure.getSQLState()) || LOCK_TIMEOUT.equals(failure.getSQLState());
     }
 
     @Override

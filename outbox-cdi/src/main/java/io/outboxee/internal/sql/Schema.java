@@ -45,9 +45,10 @@ final class Schema {
 
     private void apply(SchemaStep step) throws SQLException {
         try {
-            database.inOwnTransaction(session -> {
+            database.onceInOwnTransaction(session -> {
                 try (Statement statement = session.connection().createStatement()) {
-                    return statement.execute(step.sql());
+                    session.dialect().runDdl(statement, step.sql());
+                    return step;
                 }
             });
         } catch (SQLException failure) {

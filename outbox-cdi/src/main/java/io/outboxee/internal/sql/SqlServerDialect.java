@@ -43,6 +43,11 @@ final class SqlServerDialect extends Dialect {
                 row -> row.getString(1));
     }
 
+    @Override
+    void runDdl(Statement statement, String ddl) throws SQLException {
+        runWith(statement, ddl, "SELECT @@LOCK_TIMEOUT", "SET LOCK_TIMEOUT ", 2000);
+    }
+
     // By number, as the driver's SQL states depend on its xopenStates setting.
     @Override
     boolean isConflict(SQLException failure) {
@@ -95,12 +100,13 @@ final class SqlServerDialect extends Dialect {
     }
 
     // A duplicate-key error would doom a transaction under XACT_ABORT, and NOCOUNT would hide an update count.
+    // HOLDLOCK would lock the gap, and so other events, for a whole call. Without it, a rare tie fails and is retried.
     @Override
     boolean insertOnce(Session session, InboxEntry entry) throws SQLException {
         Sql insert = Sql.of(
                 "INSERT INTO " + table.inbox() + " (subscriber, event_id, processed_at) OUTPUT INSERTED.event_id"
                         + " SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM " + table.inbox()
-                        + " WITH (UPDLOCK, HOLDLOCK) WHERE subscriber = ? AND event_id = ?)",
+                        + " WITH (UPDLOCK) WHERE subscriber = ? AND event_id = ?)",
                 entry.subscriber(),
                 entry.eventId(),
                 time(entry.processedAt()),
