@@ -189,6 +189,27 @@ abstract class TableContract extends DeliveryContract {
     }
 
     @Test
+    void anAfterCompletionObserverMayFireUnlessItFollowsARollback() throws Exception {
+        Observers.AfterCompletion firing = new Observers.AfterCompletion(
+                () -> journal.note(id + "-outcome", String.valueOf(catchThrowable(() -> events.fire(Step.of(id))))));
+        transaction.begin();
+        events.fire(firing);
+        transaction.rollback();
+        assertNothingCommitted();
+
+        transaction.begin();
+        events.fire(firing);
+        transaction.commit();
+        events.fire(firing);
+
+        assertThat(journal.of(id + "-outcome"))
+                .satisfiesExactly(
+                        rolledBack -> assertThat(rolledBack).contains("has rolled back"),
+                        committed -> assertThat(committed).isEqualTo("null"),
+                        noTransaction -> assertThat(noTransaction).isEqualTo("null"));
+    }
+
+    @Test
     void aTransactionThatTimesOutStoresNothing() throws Exception {
         transaction.setTransactionTimeout(1);
         transaction.begin();

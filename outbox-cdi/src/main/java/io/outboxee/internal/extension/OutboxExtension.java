@@ -103,13 +103,6 @@ public class OutboxExtension implements Extension {
         }
     }
 
-    <T> void observer(@Observes ProcessObserverMethod<T, ?> found) {
-        ObserverMethod<T> observer = found.getObserverMethod();
-        if (observer.getTransactionPhase() == TransactionPhase.AFTER_FAILURE) {
-            found.configureObserverMethod().notifyWith(event -> AfterFailure.observe(() -> observer.notify(event)));
-        }
-    }
-
     void addBeans(@Observes AfterBeanDiscovery discovery, BeanManager beans) {
         OutboxConfig config = OutboxConfig.read(settings());
         ListenerCatalog catalog = new ListenerCatalog(config);

@@ -18,6 +18,8 @@ public class Observers {
 
     public record AfterFailure(Runnable work) {}
 
+    public record AfterCompletion(Runnable work) {}
+
     void plain(@Observes Step step) {
         if (step.eventId().endsWith("observed")) {
             journal.note(step.eventId(), "observer");
@@ -29,6 +31,10 @@ public class Observers {
     }
 
     void success(@Observes(during = TransactionPhase.AFTER_SUCCESS) AfterSuccess event) {
+        event.work().run();
+    }
+
+    void completion(@Observes(during = TransactionPhase.AFTER_COMPLETION) AfterCompletion event) {
         event.work().run();
     }
 
