@@ -1,5 +1,6 @@
 package io.outboxee.it.container;
 
+import io.outboxee.it.container.node.Unscoped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.it.container.node.Broken;
@@ -49,7 +50,18 @@ class DeploymentIT extends Outside {
                 .contains("Broken.apart cannot work", "REQUIRES_NEW")
                 .contains("Broken.hidden cannot work", "must be public")
                 .contains("its id \"twice\" is also that of")
+                .contains("Broken.nameless cannot work: idempotent = true needs an explicit id")
+                .contains("Broken.demanding cannot work: it is MANDATORY")
+                .contains("Broken.hasty cannot work: it must not be asynchronous")
+                .contains("Broken.greedy cannot work: its parameters must be")
+                .contains("Broken.vague cannot work: io.outboxee.DomainEvent is abstract")
                 .contains("both have the type name \"same\"");
+    }
+
+    @Test
+    void aListenerThatCdiDoesNotDiscoverIsRefused() {
+        assertThat(server.refusal(node("unscoped").with(Unscoped.class).war()))
+                .contains("Unscoped cannot work: CDI has not discovered");
     }
 
     @Test

@@ -60,7 +60,15 @@ public record OutboxConfig(
                 RelayConfig.read(settings, provider),
                 settings.get(Key.RETENTION_PUBLISHED).map(Setting::duration).orElse(null),
                 settings.get(Key.RETENTION_INBOX).map(Setting::duration).orElse(null),
-                settings.get(Key.CONSOLE_ROLE).map(Setting::text).orElse(null));
+                settings.get(Key.CONSOLE_ROLE).map(OutboxConfig::role).orElse(null));
+    }
+
+    // An LDAP name has commas too.
+    private static String role(Setting setting) {
+        if (setting.text().contains(",") && !setting.text().contains("=")) {
+            throw setting.mustBe("one role, not a list");
+        }
+        return setting.text();
     }
 
     /** The configured connection that an event or a listener names; the main one for a blank name. */

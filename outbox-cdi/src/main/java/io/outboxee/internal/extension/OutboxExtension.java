@@ -1,5 +1,6 @@
 package io.outboxee.internal.extension;
 
+import io.outboxee.internal.config.Key;
 import io.outboxee.EventListener;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Provider;
@@ -55,15 +56,22 @@ public class OutboxExtension implements Extension {
 
     // By name, as a server without MicroProfile Health cannot load the class.
     private static final String READINESS = "io.outboxee.internal.health.OutboxReadiness";
+    private static final String CONSOLE = "io.outboxee.internal.console.Api";
+    private static final System.Logger LOG = System.getLogger(OutboxExtension.class.getName());
 
     private final Map<Bean<?>, AnnotatedType<?>> listenerBeans = new ConcurrentHashMap<>();
     private final Set<Bean<?>> spiBeans = ConcurrentHashMap.newKeySet();
+    private final Set<Class<?>> listenerClasses = ConcurrentHashMap.newKeySet();
     private final Set<String> problems = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ClassLoader ejbModule;
+    private volatile boolean hasConsole;
     private @Nullable Settings settings;
 
     <T> void listenerClass(@Observes @WithAnnotations(EventListener.class) ProcessAnnotatedType<T> found) {
         AnnotatedType<T> type = found.getAnnotatedType();
+        if (hasListener(type) && !type.getJavaClass().isInterface()) {
+            listenerClasses.add(type.getJavaClass());
+        }
         if (hasListener(type) && canNeverBeABean(type)) {
             problems.add("The @EventListener methods of " + type.getJavaClass().getName()
                     + " cannot work: it must be a CDI or session bean, with a constructor that has @Inject or no"
@@ -72,6 +80,11 @@ public class OutboxExtension implements Extension {
         found.configureAnnotatedType()
                 .filterMethods(method -> needsWatching(type, method))
                 .forEach(method -> method.add(OwnTransaction.watched()));
+    }
+
+    /** Whether CDI has met this class, or a subtype of it, with a listener method. Public for CDI's proxy. */
+    public boolean hasDiscovered(Class<?> type) {
+        return listenerClasses.stream().anyMatch(type::isAssignableFrom);
     }
 
     void ejbModule(@Observes ProcessAnnotatedType<? extends Outbox.Starter> found) {
@@ -85,6 +98,12 @@ public class OutboxExtension implements Extension {
                 && type.getJavaClass().getName().equals(READINESS)
                 && isInMemory()) {
             found.veto();
+        }
+    }
+
+    void console(@Observes ProcessManagedBean<?> found) {
+        if (found.getBean().getBeanClass().getName().equals(CONSOLE)) {
+            hasConsole = true;
         }
     }
 
@@ -116,6 +135,9 @@ public class OutboxExtension implements Extension {
             discovery.addDefinitionError(new DefinitionException(
                     String.join("\n", problems.stream().sorted().toList())));
             return;
+        }
+        if (config.consoleRole() != null && !hasConsole) {
+            LOG.log(System.Logger.Level.WARNING, Key.CONSOLE_ROLE + " is set, but there is no console: add io.outboxee:outbox-console to the WAR");
         }
         Settings read = settings();
         singleton(discovery, Settings.class, lookup -> read);

@@ -1,5 +1,6 @@
 package io.outboxee.internal.json;
 
+import jakarta.json.bind.annotation.JsonbVisibility;
 import jakarta.json.bind.annotation.JsonbCreator;
 import jakarta.json.bind.annotation.JsonbTransient;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
@@ -57,6 +58,21 @@ final class Readability {
         if (!type.isRecord() && Arrays.stream(constructors).allMatch(c -> c.getParameterCount() > 0)) {
             throw unreadable(type, "give it a constructor without parameters or a @JsonbCreator, or make it a record");
         }
+        if (!type.isRecord() && hasStateButNoWayIn(type)) {
+            throw unreadable(type, "its fields would stay empty; give it setters or a @JsonbCreator, or make it a record");
+        }
+    }
+
+    private static boolean hasStateButNoWayIn(Class<?> type) {
+        return Arrays.stream(type.getDeclaredFields()).anyMatch(Readability::isState)
+                && Arrays.stream(type.getFields()).noneMatch(Readability::isState)
+                && Arrays.stream(type.getMethods()).noneMatch(method -> method.getName().startsWith("set"))
+                && !type.isAnnotationPresent(JsonbVisibility.class)
+                && !type.getPackage().isAnnotationPresent(JsonbVisibility.class);
+    }
+
+    private static boolean isState(Field field) {
+        return (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && !isMappedByHand(field);
     }
 
     private static boolean isMappedByHand(AnnotatedElement element) {

@@ -1,5 +1,6 @@
 package io.outboxee.internal.listen;
 
+import io.outboxee.EventType;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
 import io.outboxee.internal.config.OutboxConfig;
@@ -148,7 +149,16 @@ final class ListenerRules {
             throw new IllegalArgumentException(
                     "its parameters name no event type; give patterns, as in @EventListener(\"order.*\")");
         }
+        payload.classes().values().forEach(ListenerRules::checkNamesAnEvent);
         return TypePatterns.exactly(payload.classes().keySet());
+    }
+
+    // Its subtypes are stored under their own names, so it would never be called.
+    private static void checkNamesAnEvent(Class<?> payload) {
+        EventType named = payload.getAnnotation(EventType.class);
+        require(
+                !Modifier.isAbstract(payload.getModifiers()) || (named != null && !named.value().isBlank()),
+                payload.getName() + " is abstract, and its subtypes are unknown; seal it, or give patterns");
     }
 
     /** The bean's class if that is among its types; for a session bean it may be a business interface alone. */

@@ -37,9 +37,10 @@ public abstract class Enlistment implements Serializable {
         if (transactions == null || transactions.registry().getTransactionStatus() != Status.STATUS_ACTIVE) {
             return call.proceed();
         }
+        ClassLoader callers = Thread.currentThread().getContextClassLoader();
         return transactions
                 .lender()
-                .inCallersTransaction(() -> Outcome.of(call))
+                .inCallersTransaction(() -> Outcome.of(call, callers))
                 .get();
     }
 
@@ -61,11 +62,17 @@ public abstract class Enlistment implements Serializable {
     private record Outcome(
             @Nullable Object result, @Nullable Throwable failure) {
 
-        static Outcome of(InvocationContext call) {
+        // In an EAR, the session bean has put its own module's class loader on the thread.
+        static Outcome of(InvocationContext call, ClassLoader callers) {
+            Thread thread = Thread.currentThread();
+            ClassLoader lenders = thread.getContextClassLoader();
+            thread.setContextClassLoader(callers);
             try {
                 return new Outcome(call.proceed(), null);
             } catch (Exception | Error thrown) {
                 return new Outcome(null, thrown);
+            } finally {
+                thread.setContextClassLoader(lenders);
             }
         }
 

@@ -24,7 +24,9 @@ public class WebListener implements ContextPropagator {
 
     @Transactional
     @EventListener("across")
-    public void hear(EventEnvelope event) throws SQLException {
+    public void hear(EventEnvelope event) throws SQLException, ClassNotFoundException {
+        // Libraries find the WAR's classes and resources this way.
+        Thread.currentThread().getContextClassLoader().loadClass(WebListener.class.getName());
         try (Connection connection = database.getConnection();
                 PreparedStatement count =
                         connection.prepareStatement("SELECT COUNT(*) FROM firefly_eda_outbox WHERE event_id = ?")) {

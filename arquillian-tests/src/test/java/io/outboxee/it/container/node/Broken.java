@@ -1,5 +1,7 @@
 package io.outboxee.it.container.node;
 
+import io.outboxee.DomainEvent;
+import jakarta.ejb.Asynchronous;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
 import io.outboxee.EventType;
@@ -28,6 +30,23 @@ public class Broken {
 
     @EventListener
     public void other(Other event) {}
+
+    @EventListener(value = "a", idempotent = true)
+    public void nameless(EventEnvelope event) {}
+
+    @EventListener("a")
+    @TransactionAttribute(TransactionAttributeType.MANDATORY)
+    public void demanding(EventEnvelope event) {}
+
+    @EventListener("a")
+    @Asynchronous
+    public void hasty(EventEnvelope event) {}
+
+    @EventListener("a")
+    public void greedy(One one, Other other) {}
+
+    @EventListener
+    public void vague(DomainEvent event) {}
 
     @EventType("same")
     public record One() {}
