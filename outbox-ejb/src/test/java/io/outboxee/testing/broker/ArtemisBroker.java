@@ -1,5 +1,9 @@
 package io.outboxee.testing.broker;
 
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.core.transaction.Transaction;
+import org.apache.activemq.artemis.core.server.ServerSession;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerPlugin;
 import static io.outboxee.testing.broker.Scratch.unchecked;
 
 import io.outboxee.testing.broker.Receiver.Received;
@@ -83,6 +87,20 @@ public final class ArtemisBroker implements TestBroker {
                                 .setMaxSizeMessages(5)
                                 .setAddressFullMessagePolicy(AddressFullMessagePolicy.FAIL))
                 .putSecurityRoles("forbidden.#", Set.of(new Role()));
+        settings.registerBrokerPlugin(new ActiveMQServerPlugin() {
+            @Override
+            public void beforeSend(
+                    ServerSession session,
+                    Transaction transaction,
+                    org.apache.activemq.artemis.api.core.Message message,
+                    boolean direct,
+                    boolean noAutoCreateQueue)
+                    throws ActiveMQException {
+                if (message.getAddress().startsWith("picky")) {
+                    throw new ActiveMQException("a plug-in dislikes it");
+                }
+            }
+        });
         settings.setBrokerInstance(folder.toFile());
         return settings;
     }
@@ -151,10 +169,13 @@ public final class ArtemisBroker implements TestBroker {
     public List<Refusal> refusals() {
         String forbidden = Scratch.name("forbidden");
         create(forbidden);
+        String picky = Scratch.name("picky");
+        create(picky);
         return List.of(
                 new Refusal(missingDestination(), 0, "There is no queue"),
                 new Refusal("topic://" + missingDestination(), 0, "There is no topic"),
                 new Refusal(forbidden, 0, "does not have permission"),
+                new Refusal(picky, 0, "a plug-in dislikes it"),
                 new Refusal(filledQueue("full"), 0, "is full"),
                 new Refusal(newDestination(), 60_000, "is too big"));
     }

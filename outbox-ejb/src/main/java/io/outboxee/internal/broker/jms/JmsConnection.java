@@ -24,25 +24,35 @@ final class JmsConnection implements BrokerConnection {
 
     @Override
     public void send(List<Parcel> parcels) throws JMSException {
-        JmsSession open = session();
-        try {
-            open.send(parcels);
-        } catch (JMSException e) {
-            JmsFailure failure = JmsFailure.of(e);
-            if (failure == JmsFailure.OUTAGE) {
-                throw e;
-            }
-            if (parcels.size() == 1 && failure == JmsFailure.DUPLICATE) {
-                parcels.get(0).accept();
-            } else if (parcels.size() == 1) {
-                parcels.get(0).reject(e);
-            }
-            session = null;
-            open.close();
+        // An unexplained failure may be a failover, so one message is blamed only if it fails twice.
+        if (!trySend(parcels, false) && parcels.size() == 1) {
+            trySend(parcels, true);
         }
         if (pooled) {
             session = null;
             close();
+        }
+    }
+
+    /** False if it failed for no known reason although the broker answers. */
+    private boolean trySend(List<Parcel> parcels, boolean lastTry) throws JMSException {
+        JmsSession open = session();
+        try {
+            open.send(parcels);
+            return true;
+        } catch (JMSException e) {
+            JmsFailure failure = JmsFailure.of(e);
+            if (failure == JmsFailure.OUTAGE || (failure == JmsFailure.UNKNOWN && !open.rollsBack())) {
+                throw e;
+            }
+            if (parcels.size() == 1 && failure == JmsFailure.DUPLICATE) {
+                parcels.get(0).accept();
+            } else if (parcels.size() == 1 && (failure == JmsFailure.REFUSAL || lastTry)) {
+                parcels.get(0).reject(e);
+            }
+            session = null;
+            open.close();
+            return failure != JmsFailure.UNKNOWN;
         }
     }
 

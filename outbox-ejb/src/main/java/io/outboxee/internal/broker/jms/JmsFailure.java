@@ -10,12 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** What a failed send means. JMS says little about it, so whatever is not known to be a refusal is an outage. */
+/** What a failed send means. JMS says little about it, so much stays unknown. */
 enum JmsFailure {
     /** Artemis already has a message with this event id. */
     DUPLICATE,
     REFUSAL,
-    OUTAGE;
+    OUTAGE,
+    UNKNOWN;
 
     // By name, as a server's own Artemis client is hidden from the application.
     private static final String ARTEMIS_DUPLICATE = "ActiveMQDuplicateIdException";
@@ -42,7 +43,7 @@ enum JmsFailure {
         }
         boolean refused =
                 message.contains(ARTEMIS_HEADERS_TOO_LARGE) || causes.stream().anyMatch(JmsFailure::refuses);
-        return refused ? REFUSAL : OUTAGE;
+        return refused ? REFUSAL : UNKNOWN;
     }
 
     private static boolean refuses(Throwable cause) {

@@ -46,6 +46,16 @@ final class JmsSession {
         }
     }
 
+    /** Whether the broker answers, as far as a rollback shows. */
+    boolean rollsBack() {
+        try {
+            session.rollback();
+            return true;
+        } catch (JMSException goneOrNotTransacted) {
+            return false;
+        }
+    }
+
     /** Rolls back what was not committed. */
     void close() throws JMSException {
         session.close();
