@@ -1,5 +1,6 @@
 package io.outboxee.it.container;
 
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -31,8 +32,31 @@ class WakeUpIT extends Outside {
             eventually().until(() -> listeners(database), pids -> pids.size() == 1 && !pids.equals(first));
             assertWoken("after");
 
+            // LaraFly notifies from the transaction of its insert, with the row's id.
+            sql(database, """
+                    WITH stored AS (INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)
+                    VALUES ('d', 'c', 'ping', '{"eventId":"php"}', '[]') RETURNING id)
+                    SELECT pg_notify('Shop-"Events" ''x''', CAST(id AS text)) FROM stored
+                    """);
+            await().atMost(Duration.ofSeconds(10)).until(() -> server.log().contains("Heard php."));
+
             assertThat(awaitHealth("UP")).containsEntry("broker", "postgres");
             assertThat(server.log()).doesNotContain("LISTEN is not possible");
+        }
+    }
+
+    @Test
+    void whereListenIsNotPossibleItWarnsOnceAndPolls() throws SQLException {
+        try (var node = server.deploy(node("deaf").on(Database.SQLITE).config("firefly.eda.provider", "postgres").war())) {
+            publish("deaf", "ping", "local");
+            awaitLog("Heard local.");
+            sql(Database.SQLITE, """
+                    INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)
+                    VALUES ('d', 'c', 'ping', '{"eventId":"unannounced"}', '[]')
+                    """);
+
+            awaitLog("Heard unannounced.");
+            assertThat(server.log()).containsOnlyOnce("LISTEN is not possible");
         }
     }
 

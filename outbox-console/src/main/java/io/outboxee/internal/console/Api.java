@@ -80,7 +80,7 @@ class Api {
                     .with("changed", done.changed())
                     .with("next", next(done.rest()))
                     .build();
-        } catch (SQLException failure) {
+        } catch (SQLException | RuntimeException failure) {
             AUDIT.log(Level.WARNING, request + "; it failed, perhaps part-way: " + LogText.describe(failure));
             throw failure;
         }

@@ -139,7 +139,9 @@ final class Fields {
     }
 
     private void add(String name, String value) {
-        if (given.put(name, value.strip()) != null) {
+        // A stored key or id may begin with a space, and a discard must not hit its neighbour. None ends in one.
+        boolean exact = (name.equals("key") || name.equals("eventId")) && !value.isBlank();
+        if (given.put(name, exact ? value.replaceFirst("(?<! ) ++$", "") : value.strip()) != null) {
             throw new IllegalArgumentException(LogText.quote(name) + " is given twice");
         }
     }

@@ -17,21 +17,23 @@ final class ListenLoop implements Runnable {
     private static final Duration STOP_CHECK = Duration.ofMillis(200);
     private static final Duration FIRST_RETRY = Duration.ofMillis(100);
     private static final Duration LONGEST_RETRY = Duration.ofSeconds(5);
+    private static final Duration WAIT_FOR_PROOF = Duration.ofSeconds(5);
+    private static final Duration SILENCE_BEFORE_PING = Duration.ofSeconds(15);
+    // Long, but not for ever: the pool may only have been exhausted.
+    private static final Duration RETRY_IF_UNSUPPORTED = Duration.ofMinutes(10);
 
     private final Channel channel;
     private final Notifier notifier;
     private final Runnable wake;
-    private final Timing timing;
     private final CountDownLatch stopRequested = new CountDownLatch(1);
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean started;
     private Duration retry = FIRST_RETRY;
 
-    ListenLoop(Channel channel, Notifier notifier, Runnable wake, Timing timing) {
+    ListenLoop(Channel channel, Notifier notifier, Runnable wake) {
         this.channel = channel;
         this.notifier = notifier;
         this.wake = wake;
-        this.timing = timing;
     }
 
     @Override
@@ -66,7 +68,7 @@ final class ListenLoop implements Runnable {
         } catch (SQLException | RuntimeException failure) {
             if (failure instanceof SQLException refusal && isUnsupported(refusal)) {
                 channel.warnOnce(LogText.oneLine(String.valueOf(refusal.getMessage()), 300));
-                return timing.retryIfUnsupported();
+                return RETRY_IF_UNSUPPORTED;
             }
             // An outage is the engine's to report.
             LOG.log(Level.DEBUG, "LISTEN failed, and will be tried again", failure);
@@ -80,7 +82,7 @@ final class ListenLoop implements Runnable {
     private void proveHearing(Subscription subscription) throws SQLException {
         long began = System.nanoTime();
         do {
-            if (System.nanoTime() - began > timing.proof().toNanos()) {
+            if (System.nanoTime() - began > WAIT_FOR_PROOF.toNanos()) {
                 subscription.ping();
                 throw new SQLFeatureNotSupportedException("a test notification did not arrive, as happens behind a"
                         + " transaction-pooling proxy or when the pool has no second connection");
@@ -99,7 +101,7 @@ final class ListenLoop implements Runnable {
             }
             if (!payloads.isEmpty()) {
                 lastSign = System.nanoTime();
-            } else if (System.nanoTime() - lastSign > timing.quiet().toNanos()) {
+            } else if (System.nanoTime() - lastSign > SILENCE_BEFORE_PING.toNanos()) {
                 subscription.ping();
                 lastSign = System.nanoTime();
             }
@@ -124,16 +126,5 @@ final class ListenLoop implements Runnable {
             Thread.currentThread().interrupt();
             return true;
         }
-    }
-
-    /**
-     * How patient the loop is.
-     *
-     * @param proof how long the test notification may take
-     * @param quiet after this much silence, the connection is pinged
-     * @param retryIfUnsupported long, but not for ever: the pool may only have been exhausted
-     */
-    record Timing(Duration proof, Duration quiet, Duration retryIfUnsupported) {
-        static final Timing USUAL = new Timing(Duration.ofSeconds(5), Duration.ofSeconds(15), Duration.ofMinutes(10));
     }
 }

@@ -14,23 +14,13 @@ public final class PostgresWakeUp {
     private final ListenLoop loop;
 
     /** The executor must start each task at once, outside any transaction. */
-    public PostgresWakeUp(String name, DataSource dataSource, String channel, Runnable wake, Executor executor) {
-        this(name, dataSource, channel, wake, executor, ListenLoop.Timing.USUAL);
-    }
-
-    PostgresWakeUp(
-            String name,
-            DataSource dataSource,
-            String channelName,
-            Runnable wake,
-            Executor executor,
-            ListenLoop.Timing timing) {
+    public PostgresWakeUp(String name, DataSource dataSource, String channelName, Runnable wake, Executor executor) {
         this.executor = executor;
         // A decimal number, as LaraFly's payloads are.
         String signature = Long.toString(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE));
         channel = new Channel(name, dataSource, channelName, signature);
         notifier = new Notifier(channel, executor);
-        loop = new ListenLoop(channel, notifier, wake, timing);
+        loop = new ListenLoop(channel, notifier, wake);
     }
 
     /** Starts listening, and goes on through any failure until {@link #stop()}. */
