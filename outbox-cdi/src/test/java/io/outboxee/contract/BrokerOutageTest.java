@@ -1,6 +1,5 @@
 package io.outboxee.contract;
 
-import java.time.Instant;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
@@ -8,6 +7,7 @@ import io.outboxee.internal.engine.Relay;
 import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.spi.SendResult;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -83,8 +83,9 @@ class BrokerOutageTest extends Contract {
         publish(events("live", 60, null));
         node.drain();
 
-        broker = event -> event.eventId().startsWith("dead") ? SendResult.unavailable("no leader") : SendResult.accepted();
-        for (int i = 0; i < 8; i++) {
+        broker = event ->
+                event.eventId().startsWith("dead") ? SendResult.unavailable("no leader") : SendResult.accepted();
+        for (int i = 0; i < 30; i++) {
             clock.advance(Duration.ofSeconds(11));
             publish(event("fresh" + i));
             node.drain();

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ final class Broker {
     private final Node node;
     private final BrokerWait parked;
     private final AtomicBoolean mayHaveParkedRows = new AtomicBoolean(true);
+    private final AtomicInteger probes = new AtomicInteger();
     private volatile @Nullable String outage;
     private int failedProbes;
     private Pause beforeSend = Pause.NONE;
@@ -102,14 +104,23 @@ final class Broker {
     }
 
     private void releaseProbe() throws SQLException {
-        List<Long> probe = parked.release(lastReleasedId, 1);
+        List<Long> probe = releaseOneAfter(lastReleasedId);
         if (probe.isEmpty() && lastReleasedId != 0) {
-            probe = parked.release(0, 1);
+            probe = releaseOneAfter(0);
         }
         lastReleasedId = probe.isEmpty() ? 0 : probe.get(0);
         if (probe.isEmpty() && node.holdings().size() == 0 && forgetOutage()) {
             LOG.log(Level.INFO, "No event waits for the relay's broker any more");
         }
+    }
+
+    // Up to a batch further on, by varying steps, in case only some rows' destination is unavailable.
+    private List<Long> releaseOneAfter(long id) throws SQLException {
+        int turn = probes.getAndIncrement();
+        return parked.release(
+                id,
+                node.settings().batchSize(),
+                next -> next.isEmpty() ? next : List.of(next.get(Math.floorMod(-1 - turn, next.size()))));
     }
 
     private synchronized boolean isTimeToProbe(Instant now) {

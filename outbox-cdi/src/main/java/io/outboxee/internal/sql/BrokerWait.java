@@ -2,6 +2,7 @@ package io.outboxee.internal.sql;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The rows that are parked until the relay's broker is back. */
 public final class BrokerWait {
@@ -14,6 +15,11 @@ public final class BrokerWait {
 
     /** Releases the first of them after an id, and returns their ids. */
     public List<Long> release(long afterId, int limit) throws SQLException {
+        return release(afterId, limit, UnaryOperator.identity());
+    }
+
+    /** Releases those that are chosen from among them. */
+    public List<Long> release(long afterId, int limit, UnaryOperator<List<Long>> choice) throws SQLException {
         return database.inOwnTransaction(session -> {
             Dialect dialect = session.dialect();
             Sql parked = Sql.of(
@@ -21,7 +27,7 @@ public final class BrokerWait {
                             + " AND claimed_until = ? AND id > ? ORDER BY " + dialect.readyOrder(),
                     dialect.time(Parking.FOR_BROKER),
                     afterId);
-            List<Long> ids = session.query(dialect.first(limit, "id", parked), row -> row.getLong(1));
+            List<Long> ids = choice.apply(session.query(dialect.first(limit, "id", parked), row -> row.getLong(1)));
             Keys.release(session, ids, Parking.FOR_BROKER);
             return ids;
         });

@@ -1,9 +1,5 @@
 package io.outboxee.testing.broker;
 
-import org.apache.activemq.artemis.api.core.ActiveMQException;
-import org.apache.activemq.artemis.core.transaction.Transaction;
-import org.apache.activemq.artemis.core.server.ServerSession;
-import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerPlugin;
 import static io.outboxee.testing.broker.Scratch.unchecked;
 
 import io.outboxee.testing.broker.Receiver.Received;
@@ -19,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.SimpleString;
@@ -28,10 +25,13 @@ import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.JournalType;
+import org.apache.activemq.artemis.core.server.ServerSession;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.core.server.impl.AddressInfo;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerPlugin;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 
@@ -94,10 +94,9 @@ public final class ArtemisBroker implements TestBroker {
                     Transaction transaction,
                     org.apache.activemq.artemis.api.core.Message message,
                     boolean direct,
-                    boolean noAutoCreateQueue)
-                    throws ActiveMQException {
+                    boolean noAutoCreateQueue) {
                 if (message.getAddress().startsWith("picky")) {
-                    throw new ActiveMQException("a plug-in dislikes it");
+                    transaction.markAsRollbackOnly(new ActiveMQException("a plug-in dislikes it"));
                 }
             }
         });
@@ -136,6 +135,13 @@ public final class ArtemisBroker implements TestBroker {
     public void create(String queue) {
         unchecked(() -> server.createQueue(
                 QueueConfiguration.of(queue).setRoutingType(RoutingType.ANYCAST).setAutoCreateAddress(true)));
+    }
+
+    public void delete(String queue) {
+        unchecked(() -> {
+            server.removeAddressInfo(SimpleString.of(queue), null, true);
+            return queue;
+        });
     }
 
     /** A topic with no subscribers yet. */

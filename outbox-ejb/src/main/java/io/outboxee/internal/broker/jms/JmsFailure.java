@@ -20,6 +20,7 @@ enum JmsFailure {
 
     // By name, as a server's own Artemis client is hidden from the application.
     private static final String ARTEMIS_DUPLICATE = "ActiveMQDuplicateIdException";
+    private static final String ARTEMIS_DISK = "ActiveMQIOErrorException";
     private static final String ARTEMIS_BAD_CREDENTIALS = "AMQ229031";
     private static final String ARTEMIS_HEADERS_TOO_LARGE = "AMQ219022";
     private static final Set<String> ARTEMIS_REFUSALS = Set.of(
@@ -38,7 +39,8 @@ enum JmsFailure {
             return DUPLICATE;
         }
         String message = String.valueOf(failure.getMessage());
-        if (message.contains(ARTEMIS_BAD_CREDENTIALS)) {
+        if (message.contains(ARTEMIS_BAD_CREDENTIALS)
+                || causes.stream().anyMatch(cause -> nameOf(cause).equals(ARTEMIS_DISK))) {
             return OUTAGE;
         }
         boolean refused =

@@ -107,6 +107,19 @@ class ArtemisRelayIT extends RelayContract<ArtemisBroker> {
     }
 
     @Test
+    void aQueueThatWasDeletedSinceTheLastSendRefuses() {
+        String queue = broker.newDestination();
+        BrokerDownstream adapter = adapter();
+        assertAccepted(adapter.send(eventsTo(queue, 2)));
+
+        broker.delete(queue);
+
+        assertThat(adapter.send(eventsTo(queue, 2)))
+                .extracting(SendResult::status)
+                .containsOnly(SendResult.Status.REJECTED);
+    }
+
+    @Test
     void aQueueThatBlocksItsProducersIsAnOutage() {
         String queue = broker.filledQueue("blocking");
 
