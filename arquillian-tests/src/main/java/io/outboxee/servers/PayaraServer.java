@@ -20,6 +20,7 @@ final class PayaraServer extends PayaraMicro {
     List<String> prepare() throws IOException {
         Path home = Build.target().resolve("servers/payara/glassfish");
         Path config = Files.createDirectories(folder.resolve("domain/config"));
+        Files.createDirectories(folder.resolve("domain/docroot"));
         try (var files = Files.list(home.resolve("domains/domain1/config"))) {
             for (Path file : files.toList()) {
                 Files.copy(file, config.resolve(file.getFileName()));

@@ -1,10 +1,10 @@
 package io.outboxee.it.container;
 
-import io.outboxee.it.container.node.Unscoped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.it.container.node.Broken;
 import io.outboxee.it.container.node.ThreadNames;
+import io.outboxee.it.container.node.Unscoped;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;

@@ -7,6 +7,7 @@ import io.outboxee.it.container.ear.Across;
 import io.outboxee.it.container.ear.EjbModule;
 import io.outboxee.it.container.ear.Fires;
 import io.outboxee.it.container.ear.WebListener;
+import io.outboxee.it.container.ear.WebPropagator;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.servers.Http;
@@ -27,7 +28,7 @@ class EnterpriseArchiveIT {
                 .config("firefly.eda.provider", "database")
                 .with(Across.class, EjbModule.class)
                 .ear();
-        ear.getAsType(WebArchive.class, "modules.war").addClasses(Fires.class, WebListener.class);
+        ear.getAsType(WebArchive.class, "modules.war").addClasses(Fires.class, WebListener.class, WebPropagator.class);
 
         try (Server server = new Launch(Product.selected(), "ear").forEars().start()) {
             server.deploy(TestServer.export(ear));
@@ -40,7 +41,7 @@ class EnterpriseArchiveIT {
             for (String id : List.of("early", "in-the-war", "in-the-ejb-jar")) {
                 assertThat(server.log())
                         .containsOnlyOnce("The WAR heard " + id)
-                        .contains(id + ": attempt 1, rows 1, headers {from=war}");
+                        .contains(id + ": attempt 1, rows 1, auto-commit false, headers {from=war}");
             }
             assertThat(server.log()).containsOnlyOnce("The outbox has started");
         }

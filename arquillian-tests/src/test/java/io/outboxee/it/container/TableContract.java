@@ -190,8 +190,8 @@ abstract class TableContract extends DeliveryContract {
 
     @Test
     void anAfterCompletionObserverMayFireUnlessItFollowsARollback() throws Exception {
-        Observers.AfterCompletion firing = new Observers.AfterCompletion(
-                () -> journal.note(id + "-outcome", String.valueOf(catchThrowable(() -> events.fire(Step.of(id))))));
+        Observers.AfterCompletion firing = new Observers.AfterCompletion(() ->
+                journal.note(id + "-outcome", String.valueOf(catchThrowable(() -> events.fire(Step.of(id))))));
         transaction.begin();
         events.fire(firing);
         transaction.rollback();
@@ -204,7 +204,7 @@ abstract class TableContract extends DeliveryContract {
 
         assertThat(journal.of(id + "-outcome"))
                 .satisfiesExactly(
-                        rolledBack -> assertThat(rolledBack).contains("has rolled back"),
+                        rolledBack -> assertThat(rolledBack).asString().contains("has rolled back"),
                         committed -> assertThat(committed).isEqualTo("null"),
                         noTransaction -> assertThat(noTransaction).isEqualTo("null"));
     }

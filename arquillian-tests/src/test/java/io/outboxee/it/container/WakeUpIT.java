@@ -1,6 +1,5 @@
 package io.outboxee.it.container;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -47,7 +47,10 @@ class WakeUpIT extends Outside {
 
     @Test
     void whereListenIsNotPossibleItWarnsOnceAndPolls() throws SQLException {
-        try (var node = server.deploy(node("deaf").on(Database.SQLITE).config("firefly.eda.provider", "postgres").war())) {
+        try (var node = server.deploy(node("deaf")
+                .on(Database.SQLITE)
+                .config("firefly.eda.provider", "postgres")
+                .war())) {
             publish("deaf", "ping", "local");
             awaitLog("Heard local.");
             sql(Database.SQLITE, """

@@ -22,9 +22,6 @@ public class Administration {
     @Inject
     PayloadCodec codec;
 
-    @Inject
-    Suspension suspension;
-
     @Produces
     @ApplicationScoped
     OutboxAdmin admin() {
@@ -49,7 +46,7 @@ public class Administration {
 
     /** Unchecked exceptions come out as they were thrown: the session bean would wrap and log them. */
     public <T> T outsideTransaction(Suspension.Work<T> work) throws SQLException {
-        Supplier<T> outcome = suspension.around(() -> {
+        Supplier<T> outcome = outbox.transactions().lender().outsideTransaction(() -> {
             try {
                 T result = work.run();
                 return () -> result;

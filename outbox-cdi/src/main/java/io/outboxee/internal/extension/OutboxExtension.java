@@ -1,7 +1,7 @@
 package io.outboxee.internal.extension;
 
-import io.outboxee.internal.config.Key;
 import io.outboxee.EventListener;
+import io.outboxee.internal.config.Key;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.config.Settings;
@@ -9,17 +9,16 @@ import io.outboxee.internal.json.PayloadCodec;
 import io.outboxee.internal.listen.Demarcation;
 import io.outboxee.internal.listen.ListenerCatalog;
 import io.outboxee.internal.listen.OwnTransaction;
+import io.outboxee.internal.listen.WebModules;
 import io.outboxee.internal.runtime.CarriedContext;
 import io.outboxee.internal.runtime.DownstreamBeans;
 import io.outboxee.internal.runtime.Outbox;
-import io.outboxee.internal.write.AfterFailure;
 import io.outboxee.internal.write.RowMaker;
 import io.outboxee.spi.ContextPropagator;
 import io.outboxee.spi.Downstream;
 import io.outboxee.spi.JsonbCustomizer;
 import jakarta.ejb.MessageDriven;
 import jakarta.enterprise.event.Observes;
-import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
@@ -28,12 +27,10 @@ import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.enterprise.inject.spi.Extension;
-import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessBeanAttributes;
 import jakarta.enterprise.inject.spi.ProcessManagedBean;
-import jakarta.enterprise.inject.spi.ProcessObserverMethod;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.inject.spi.configurator.BeanConfigurator;
 import jakarta.inject.Inject;
@@ -42,6 +39,7 @@ import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -64,6 +62,7 @@ public class OutboxExtension implements Extension {
     private final Set<Class<?>> listenerClasses = ConcurrentHashMap.newKeySet();
     private final Set<String> problems = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ClassLoader ejbModule;
+    private volatile @Nullable WebModules webModules;
     private volatile boolean hasConsole;
     private @Nullable Settings settings;
 
@@ -85,6 +84,11 @@ public class OutboxExtension implements Extension {
     /** Whether CDI has met this class, or a subtype of it, with a listener method. Public for CDI's proxy. */
     public boolean hasDiscovered(Class<?> type) {
         return listenerClasses.stream().anyMatch(type::isAssignableFrom);
+    }
+
+    /** Once CDI has started. */
+    public WebModules webModules() {
+        return Objects.requireNonNull(webModules);
     }
 
     void ejbModule(@Observes ProcessAnnotatedType<? extends Outbox.Starter> found) {
@@ -137,11 +141,16 @@ public class OutboxExtension implements Extension {
             return;
         }
         if (config.consoleRole() != null && !hasConsole) {
-            LOG.log(System.Logger.Level.WARNING, Key.CONSOLE_ROLE + " is set, but there is no console: add io.outboxee:outbox-console to the WAR");
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    Key.CONSOLE_ROLE + " is set, but there is no console: add io.outboxee:outbox-console to the WAR");
         }
         Settings read = settings();
         singleton(discovery, Settings.class, lookup -> read);
         singleton(discovery, OutboxConfig.class, lookup -> config);
+        WebModules wars = new WebModules(Objects.requireNonNull(ejbModule));
+        webModules = wars;
+        singleton(discovery, WebModules.class, lookup -> wars);
         singleton(discovery, ListenerCatalog.class, lookup -> catalog);
         singleton(discovery, DownstreamBeans.class, lookup -> new DownstreamBeans(beansOf(Downstream.class)));
         singleton(discovery, CarriedContext.class, lookup -> new CarriedContext(all(ContextPropagator.class, beans)));

@@ -26,7 +26,8 @@ public class RollbackExtension implements Extension {
         }
     }
 
-    // Such an observer is not told the outcome, so two of ours go first. With no transaction both run, and success wins.
+    // Such an observer is not told the outcome, so two of ours go first. With no transaction both run, and success
+    // wins.
     void addScouts(@Observes AfterBeanDiscovery discovery) {
         for (ObserverMethod<?> observer : afterCompletion) {
             addScout(discovery, observer, TransactionPhase.AFTER_FAILURE, 2);

@@ -1,8 +1,8 @@
 package io.outboxee.internal.listen;
 
-import io.outboxee.EventType;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
+import io.outboxee.EventType;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.engine.Relay;
 import io.outboxee.internal.glob.TypePatterns;
@@ -157,7 +157,8 @@ final class ListenerRules {
     private static void checkNamesAnEvent(Class<?> payload) {
         EventType named = payload.getAnnotation(EventType.class);
         require(
-                !Modifier.isAbstract(payload.getModifiers()) || (named != null && !named.value().isBlank()),
+                !Modifier.isAbstract(payload.getModifiers())
+                        || (named != null && !named.value().isBlank()),
                 payload.getName() + " is abstract, and its subtypes are unknown; seal it, or give patterns");
     }
 

@@ -18,11 +18,15 @@ final class ListenerSubscriber implements Subscriber {
     private final ListenerMethod listener;
     private final ListenerBean bean;
     private final Services services;
+    private final ClassLoader module;
+    private final boolean inAnotherWar;
 
     ListenerSubscriber(ListenerMethod listener, ListenerBean bean, Services services) {
         this.listener = listener;
         this.bean = bean;
         this.services = services;
+        module = listener.bean().getBeanClass().getClassLoader();
+        inAnotherWar = services.wars().needsEntrance(module);
     }
 
     @Override
@@ -43,9 +47,13 @@ final class ListenerSubscriber implements Subscriber {
     @Override
     public void deliver(EventEnvelope event) throws Exception {
         // In an EAR, the listener's module is not ours.
+        if (inAnotherWar) {
+            services.wars().runIn(module, () -> services.scope().run(() -> trace(event)));
+            return;
+        }
         Thread thread = Thread.currentThread();
         ClassLoader ours = thread.getContextClassLoader();
-        thread.setContextClassLoader(listener.bean().getBeanClass().getClassLoader());
+        thread.setContextClassLoader(module);
         try {
             services.scope().run(() -> trace(event));
         } finally {
@@ -137,5 +145,6 @@ final class ListenerSubscriber implements Subscriber {
             Inbox inbox,
             PayloadCodec codec,
             CarriedContext context,
-            Tracing tracing) {}
+            Tracing tracing,
+            WebModules wars) {}
 }

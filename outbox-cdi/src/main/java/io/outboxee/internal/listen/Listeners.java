@@ -30,6 +30,9 @@ public class Listeners {
     ListenerCatalog catalog;
 
     @Inject
+    WebModules wars;
+
+    @Inject
     JtaInbox inbox;
 
     @Inject
@@ -47,7 +50,13 @@ public class Listeners {
     /** In calling order. Throws, naming the method, if one cannot work. */
     public List<Subscriber> subscribers(Transactions transactions) {
         var services = new ListenerSubscriber.Services(
-                new DeliveryScope(beans, transactions), transactions, inbox, codec, context, Tracing.among(tracings));
+                new DeliveryScope(beans, transactions),
+                transactions,
+                inbox,
+                codec,
+                context,
+                Tracing.among(tracings),
+                wars);
         return catalog.inCallingOrder().stream()
                 .map(listener -> subscriber(listener, services))
                 .toList();

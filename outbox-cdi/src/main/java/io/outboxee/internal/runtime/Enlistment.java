@@ -31,6 +31,17 @@ public abstract class Enlistment implements Serializable {
         };
     }
 
+    /** For work in a WAR's context, which needs no help, and which the session bean's own would hide. */
+    public static void without(Runnable work) {
+        Transactions transactions = OF_THREAD.get();
+        OF_THREAD.remove();
+        try {
+            work.run();
+        } finally {
+            OF_THREAD.set(transactions);
+        }
+    }
+
     @AroundInvoke
     protected @Nullable Object enlist(InvocationContext call) throws Exception {
         Transactions transactions = OF_THREAD.get();

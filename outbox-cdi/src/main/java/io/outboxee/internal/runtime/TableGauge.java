@@ -76,8 +76,7 @@ final class TableGauge {
             return new Reading.Down(store.name(), engine.error());
         }
         try {
-            return new Reading.Up(
-                    store.name(), store.server(), store.strategy(), census.read(), engine.relayOutage());
+            return new Reading.Up(store.name(), store.server(), store.strategy(), census.read(), engine.relayOutage());
         } catch (SQLException | RuntimeException failure) {
             return new Reading.Down(store.name(), LogText.describe(failure));
         }

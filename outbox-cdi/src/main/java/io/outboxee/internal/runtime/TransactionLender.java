@@ -14,6 +14,9 @@ public interface TransactionLender {
     /** Commits before it returns, or rolls back and throws. */
     <T> T inNewTransaction(Work<T> work) throws SQLException;
 
+    /** Sets the caller's transaction aside, so that the work's statements commit by themselves. */
+    <T> T outsideTransaction(Work<T> work) throws SQLException;
+
     interface Work<T> {
         T run() throws SQLException;
     }

@@ -28,6 +28,12 @@ public class OutboxTransactions implements TransactionLender {
     }
 
     @Override
+    @TransactionAttribute(TransactionAttributeType.NOT_SUPPORTED)
+    public <T> T outsideTransaction(Work<T> work) throws SQLException {
+        return work.run();
+    }
+
+    @Override
     @TransactionAttribute(TransactionAttributeType.REQUIRES_NEW)
     public <T> T inNewTransaction(Work<T> work) throws SQLException {
         try {

@@ -2,7 +2,6 @@ package io.outboxee.it.container.ear;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
-import io.outboxee.spi.ContextPropagator;
 import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.transaction.Transactional;
@@ -10,12 +9,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import javax.sql.DataSource;
 
 /** Lives in the WAR of an EAR, and needs that module's resources. */
 @ApplicationScoped
-public class WebListener implements ContextPropagator {
+public class WebListener {
 
     private static final System.Logger LOG = System.getLogger(WebListener.class.getName());
 
@@ -36,17 +34,7 @@ public class WebListener implements ContextPropagator {
             LOG.log(
                     System.Logger.Level.INFO,
                     "The WAR heard " + event.eventId() + ": attempt " + event.attempt() + ", rows " + rows.getInt(1)
-                            + ", headers " + event.headers());
+                            + ", auto-commit " + connection.getAutoCommit() + ", headers " + event.headers());
         }
-    }
-
-    @Override
-    public Map<String, String> capture() {
-        return Map.of("from", "war");
-    }
-
-    @Override
-    public Scope restore(Map<String, String> headers) {
-        return () -> {};
     }
 }

@@ -1,10 +1,10 @@
 package io.outboxee.it.container.node;
 
 import io.outboxee.DomainEvent;
-import jakarta.ejb.Asynchronous;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
 import io.outboxee.EventType;
+import jakarta.ejb.Asynchronous;
 import jakarta.ejb.Stateless;
 import jakarta.ejb.TransactionAttribute;
 import jakarta.ejb.TransactionAttributeType;
