@@ -1,16 +1,16 @@
 package io.outboxee.contract;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.sql.Connection;
 import static io.outboxee.contract.Contract.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.sql.SchemaMismatch;
 import io.outboxee.internal.sql.SchemaMode;
 import io.outboxee.internal.sql.TableName;
 import io.outboxee.testing.TestDatabase;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -70,6 +70,8 @@ class SqlServerStatementsTest {
 
             assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(1501);
             assertThat(server.statements).anyMatch(sql -> sql.contains("WITH (" + hints + ")"));
+            // The one statement that the grammar lacks.
+            assertThat(server.statements.remove("SET LOCK_TIMEOUT 2000")).isTrue();
             assertThat(server.statements).allSatisfy(sql -> {
                 assertThat(syntaxErrors(digestible(sql))).as(sql).isEmpty();
                 assertThat(sql.chars().filter(c -> c == '?').count())

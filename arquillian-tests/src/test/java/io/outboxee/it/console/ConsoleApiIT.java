@@ -55,9 +55,10 @@ class ConsoleApiIT {
     @Test
     void withoutTheRoleNothingIsReadOrChanged() throws SQLException {
         User wrongPassword = new User(OPERATOR.name(), "wrong", OPERATOR.role());
+        // Only once, as WildFly locks a user out after ten.
+        assertRefused(post("/api/discard", ALL_FAILED).header("Authorization", wrongPassword.basic()), 401);
         for (HttpRequest.Builder request : everyRoute()) {
             assertRefused(request.copy(), 401);
-            assertRefused(request.copy().header("Authorization", wrongPassword.basic()), 401);
             assertRefused(request.copy().header("Authorization", CLERK.basic()), 403);
         }
         assertThat(Http.get(depot.uri("/io/outboxee/console/main.js")).status()).isEqualTo(404);

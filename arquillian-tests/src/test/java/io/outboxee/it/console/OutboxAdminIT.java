@@ -16,7 +16,6 @@ import io.outboxee.PermanentFailure;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
-import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.transaction.Status;
@@ -30,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
 import javax.sql.DataSource;
 import org.awaitility.core.ConditionFactory;
 import org.jboss.arquillian.container.test.api.Deployment;
@@ -55,9 +56,6 @@ class OutboxAdminIT {
 
     @Inject
     Reluctant listener;
-
-    @Resource(lookup = "jdbc/postgresql")
-    DataSource main;
 
     @Deployment
     static WebArchive deployment() {
@@ -104,7 +102,7 @@ class OutboxAdminIT {
     }
 
     @Test
-    void retentionRemovesWhatIsFinishedAndKeepsWhatFailed() throws SQLException {
+    void retentionRemovesWhatIsFinishedAndKeepsWhatFailed() throws Exception {
         failedRow("kept", "");
         admin.replay(failedRow("removed", "").id());
 
@@ -124,7 +122,8 @@ class OutboxAdminIT {
         return rows.get(0);
     }
 
-    private long count(String rows) throws SQLException {
+    private long count(String rows) throws SQLException, NamingException {
+        DataSource main = InitialContext.doLookup("jdbc/postgresql");
         try (Connection connection = main.getConnection();
                 Statement statement = connection.createStatement();
                 ResultSet count = statement.executeQuery("SELECT COUNT(*) FROM " + rows)) {

@@ -43,7 +43,8 @@ class DownstreamChoiceIT {
 
             eventually(() -> assertThat(app.journal()).containsExactly("heard a-0 for null", "posted a-0 to hooks"));
         }
-        assertThat(server.log())
+        // Payara logs the last breaths of an earlier test's resource adapter.
+        assertThat(server.log().replaceAll("(?ms)^[^\\n]*_ThreadName=[^\\n]*activemq.*?^]]$", ""))
                 .containsOnlyOnce("The webhook is closed")
                 .doesNotContainPattern("WARN|SEVERE|ERROR|NoClassDefFound|ClassNotFound");
     }

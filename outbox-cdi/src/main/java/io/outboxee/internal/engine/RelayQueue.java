@@ -210,7 +210,8 @@ final class RelayQueue {
     private record Waiting(
             Progress progress,
             @Nullable String key,
-            @Nullable EventEnvelope event, boolean alone) {}
+            @Nullable EventEnvelope event,
+            boolean alone) {}
 
     private record Sending(Waiting waiting, EventEnvelope event) {
 

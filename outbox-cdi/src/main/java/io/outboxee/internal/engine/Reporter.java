@@ -29,7 +29,8 @@ final class Reporter {
         if (all && !stuck) {
             LOG.log(
                     Level.ERROR,
-                    "Every worker of the outbox on " + LogText.quote(node.store().name())
+                    "Every worker of the outbox on "
+                            + LogText.quote(node.store().name())
                             + " is in a call that has outlived its lease, so this node claims nothing until one"
                             + " returns. A dump of the threads named outbox-* shows where they hang");
         }

@@ -43,7 +43,9 @@ final class Sweeper {
             failures = 0;
         } catch (SQLException | RuntimeException failure) {
             if (++failures == FAILURES_BEFORE_WARNING) {
-                LOG.log(Level.WARNING, "The outbox's sweep for parked rows keeps failing: " + LogText.describe(failure));
+                LOG.log(
+                        Level.WARNING,
+                        "The outbox's sweep for parked rows keeps failing: " + LogText.describe(failure));
             }
         } finally {
             pause = Pause.of(node.now(), INTERVAL);
@@ -54,7 +56,10 @@ final class Sweeper {
         int released = 0;
         if (broker == null) {
             // If no node relays any more, these must come to fail in sight, not wait for ever.
-            released += node.store().brokerWait().release(0, node.settings().batchSize()).size();
+            released += node.store()
+                    .brokerWait()
+                    .release(0, node.settings().batchSize())
+                    .size();
         } else {
             broker.expectParkedRows();
         }

@@ -1,11 +1,11 @@
 package io.outboxee.internal.json;
 
-import jakarta.json.bind.annotation.JsonbVisibility;
 import jakarta.json.bind.annotation.JsonbCreator;
 import jakarta.json.bind.annotation.JsonbTransient;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import jakarta.json.bind.annotation.JsonbTypeDeserializer;
 import jakarta.json.bind.annotation.JsonbTypeInfo;
+import jakarta.json.bind.annotation.JsonbVisibility;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -59,14 +59,16 @@ final class Readability {
             throw unreadable(type, "give it a constructor without parameters or a @JsonbCreator, or make it a record");
         }
         if (!type.isRecord() && hasStateButNoWayIn(type)) {
-            throw unreadable(type, "its fields would stay empty; give it setters or a @JsonbCreator, or make it a record");
+            throw unreadable(
+                    type, "its fields would stay empty; give it setters or a @JsonbCreator, or make it a record");
         }
     }
 
     private static boolean hasStateButNoWayIn(Class<?> type) {
         return Arrays.stream(type.getDeclaredFields()).anyMatch(Readability::isState)
                 && Arrays.stream(type.getFields()).noneMatch(Readability::isState)
-                && Arrays.stream(type.getMethods()).noneMatch(method -> method.getName().startsWith("set"))
+                && Arrays.stream(type.getMethods())
+                        .noneMatch(method -> method.getName().startsWith("set"))
                 && !type.isAnnotationPresent(JsonbVisibility.class)
                 && !type.getPackage().isAnnotationPresent(JsonbVisibility.class);
     }

@@ -1,9 +1,9 @@
 package io.outboxee.internal.sql;
 
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what is unfinished. */
 final class BacklogQuery {

@@ -1,7 +1,7 @@
 package io.outboxee.internal.sql;
 
-import java.sql.Statement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -50,7 +50,9 @@ final class PostgreSqlDialect extends Dialect {
 
     @Override
     boolean isConflict(SQLException failure) {
-        return super.isConflict(failure) || DEADLOCK.equals(failure.getSQLState()) || LOCK_TIMEOUT.equals(failure.getSQLState());
+        return super.isConflict(failure)
+                || DEADLOCK.equals(failure.getSQLState())
+                || LOCK_TIMEOUT.equals(failure.getSQLState());
     }
 
     @Override

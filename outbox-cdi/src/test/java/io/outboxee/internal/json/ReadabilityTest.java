@@ -24,7 +24,9 @@ public class ReadabilityTest {
     void refusesWhatCouldBeWrittenButNotReadBack(String name, String remedy) throws ClassNotFoundException {
         Class<?> type = Class.forName(ReadabilityTest.class.getName() + "$" + name);
 
-        assertThatIllegalArgumentException().isThrownBy(() -> codec.checkReadable(type)).withMessageContaining(remedy);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> codec.checkReadable(type))
+                .withMessageContaining(remedy);
     }
 
     @Test

@@ -36,7 +36,8 @@ class NewRowTest {
                 refusal("notBefore cannot go with a partition key", () -> with(Map.of(), "k", Instant.EPOCH)),
                 refusal(
                         "nested deeper than 512",
-                        () -> new NewRow("e", "t", "d", "[".repeat(513) + "]".repeat(513), Map.of(), null, null, false)),
+                        () -> new NewRow(
+                                "e", "t", "d", "[".repeat(513) + "]".repeat(513), Map.of(), null, null, false)),
                 refusal("notBefore must be before", () -> with(Map.of(), null, Instant.MAX)),
                 refusal(
                         "payload contains half of a surrogate pair",
