@@ -107,7 +107,7 @@ public final class Limit {
         connection.setAutoCommit(false);
         try (PreparedStatement pick = connection.prepareStatement("SELECT " + COLUMNS + " FROM " + table
                 + " FORCE INDEX (" + table + "_claim_idx)" + FRESH
-                + " ORDER BY claimed_until, id LIMIT 200 FOR UPDATE SKIP LOCKED")) {
+                + " ORDER BY id LIMIT 200 FOR UPDATE SKIP LOCKED")) {
             for (List<Long> ids = read(pick); !ids.isEmpty(); ids = read(pick)) {
                 update(connection, byId + LEASE + " WHERE " + in(ids), claimant);
                 connection.commit();

@@ -42,7 +42,7 @@ record Relaying(Arena arena, KafkaBroker kafka, Node node) {
             Relaying relaying = new Relaying(arena, kafka, node);
             Rounds rounds = new Rounds(arena.options())
                     .turn(PRODUCER, round -> relaying.produce(round.size(ROWS, ROWS)))
-                    .turn(RELAY, round -> relaying.relay(round.size(ROWS, ROWS)))
+                    .turn(RELAY, round -> relaying.relay(round.size(3 * ROWS, ROWS)))
                     .turn(LIMIT, round -> new Drains(arena).limit(Limit.LARAFLY_TABLE, round.size(20_000, ROWS)))
                     .play();
             boolean limitIsSlower = Spread.of(rounds.scores(LIMIT)).median()

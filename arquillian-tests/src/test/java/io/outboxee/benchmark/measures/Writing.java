@@ -68,7 +68,7 @@ final class Writing {
             Side side = sides.get(index);
             // More writers make the calls that the compiler waits for sooner.
             int writers = round.isWarmUp() ? 8 : side.writers();
-            Load load = new Load(writers, side.events(), side.byHand(), 0, round.size(1500, 500));
+            Load load = new Load(writers, side.events(), side.byHand(), 0, round.size(3000, 500));
             Written written = side.node().ask(Command.WRITE, load, Written.class);
             transactions[index] += written.transactions();
             seconds[index] += written.seconds();
