@@ -3,11 +3,13 @@ package io.outboxee.internal.listen;
 import io.outboxee.internal.runtime.CarriedContext;
 import io.outboxee.internal.runtime.Transactions;
 import jakarta.enterprise.context.control.RequestContextController;
-import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Prepares one of the outbox's threads for the application's code, and cleans up after it. */
 final class DeliveryScope {
@@ -15,6 +17,8 @@ final class DeliveryScope {
     private final BeanManager beans;
     private final Bean<RequestContextController> controllers;
     private final Transactions transactions;
+    // Making one costs half as much as decoding a payload.
+    private final Queue<RequestContextController> idle = new ConcurrentLinkedQueue<>();
 
     @SuppressWarnings("unchecked") // Resolved by that very type.
     DeliveryScope(BeanManager beans, Transactions transactions) {
@@ -25,14 +29,15 @@ final class DeliveryScope {
 
     /** Runs the work in a request context of its own, and leaves the thread outside any transaction. */
     void run(CarriedContext.Work work) throws Exception {
-        CreationalContext<RequestContextController> creation = beans.createCreationalContext(controllers);
-        RequestContextController request = controllers.create(creation);
+        RequestContextController request = Objects.requireNonNullElseGet(
+                idle.poll(), () -> controllers.create(beans.createCreationalContext(controllers)));
         request.activate();
         try {
             work.run();
         } finally {
             try {
                 request.deactivate();
+                idle.add(request);
             } finally {
                 rollBackLeftover();
             }
