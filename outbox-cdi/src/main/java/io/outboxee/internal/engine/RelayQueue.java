@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class RelayQueue {
 
     private static final int MAX_BATCH_CHARACTERS = 8 << 20;
+    // What was claimed during one round trip to the broker goes with the next.
+    private static final int CLAIMS_PER_SEND = 4;
 
     private final Node node;
     private final Downstream downstream;
@@ -89,7 +91,7 @@ final class RelayQueue {
         List<Sending> batch = new ArrayList<>();
         Set<String> keys = new HashSet<>();
         long characters = 0;
-        while (batch.size() < node.settings().batchSize() && characters < MAX_BATCH_CHARACTERS) {
+        while (batch.size() < CLAIMS_PER_SEND * node.settings().batchSize() && characters < MAX_BATCH_CHARACTERS) {
             Waiting next = take(keys);
             if (next == null) {
                 break;
