@@ -12,6 +12,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** MySQL and MariaDB count the rows that a session reads, which shows a statement that sorts its whole range. */
@@ -21,6 +23,7 @@ class IndexUseTest extends AdminContract {
     void aClaimOrAPageReadsItsOwnRowsAndNotTheBacklog() throws SQLException {
         assumeTrue(target.database.isMySqlFamily());
         publish(events("e", 600, null));
+        long middle = Long.parseLong(row("e300", "id").get(0));
         Instant now = clock.instant();
         try (Connection connection = db.pool.getConnection()) {
             Store store = new TestNode(Connections.enlisted(connection), target.strategy, clock).store();
@@ -28,12 +31,13 @@ class IndexUseTest extends AdminContract {
 
             assertThat(admin(tools(store)).find(OutboxFilter.all().withStatus(OutboxRow.Status.PENDING), 10))
                     .hasSize(10);
-            assertThat(store.claims()
-                            .claim(new ClaimRequest("token", 10, 5, 20, now, now.plusSeconds(60), true))
-                            .rows())
-                    .hasSize(10);
+            for (long after : List.of(0L, middle)) {
+                ClaimRequest request =
+                        new ClaimRequest("t" + after, 10, 5, 20, now, now.plusSeconds(60), true, after, Map.of());
+                assertThat(store.claims().claim(request).rows()).hasSize(10).allMatch(row -> row.id() > after);
+            }
 
-            assertThat(indexEntriesRead(connection) - before).isBetween(20L, 200L);
+            assertThat(indexEntriesRead(connection) - before).isBetween(40L, 200L);
         }
     }
 

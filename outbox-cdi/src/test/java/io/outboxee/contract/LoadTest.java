@@ -77,7 +77,7 @@ class LoadTest extends Contract {
         Instant now = clock.instant();
         String token = UUID.randomUUID().toString();
         List<StoredRow> rows = store.claims()
-                .claim(new ClaimRequest(token, 100, 50, 100, now, now.plus(TestNode.LEASE), true))
+                .claim(new ClaimRequest(token, 100, 50, 100, now, now.plus(TestNode.LEASE), true, 0, Map.of()))
                 .rows();
         assertThat(rows).hasSizeLessThanOrEqualTo(100);
         rows.forEach(row -> delivered.add(row.eventId()));

@@ -140,7 +140,7 @@ class SqlServerStatementsTest {
         store.prepare();
         store.insert(List.of(event("suspect", "s")));
         Instant now = clock.instant();
-        ClaimRequest dying = new ClaimRequest("dying", 1, 0, 1, now, now, true);
+        ClaimRequest dying = new ClaimRequest("dying", 1, 0, 1, now, now, true, 0, Map.of());
         store.claims().claim(dying);
         store.claims().abandon(dying);
         store.claims().claim(dying);

@@ -3,8 +3,10 @@ package io.outboxee.internal.engine;
 import io.outboxee.internal.sql.Claim;
 import io.outboxee.internal.sql.ClaimRequest;
 import io.outboxee.internal.sql.ClaimStrategy;
+import io.outboxee.internal.sql.FinishedRun;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ final class Claimer {
     private final Turn second;
     private final String claimant = ProcessHandle.current().pid() + ":" + UUID.randomUUID();
     private final AtomicLong count = new AtomicLong();
+    private final Shortcut shortcut = new Shortcut();
     private volatile boolean woken;
     private volatile boolean starved;
     private volatile Pause idle = Pause.NONE;
@@ -39,13 +42,14 @@ final class Claimer {
     }
 
     void wake() {
+        shortcut.end();
         woken = true;
     }
 
     /** Counts as a wake-up once the poll interval has passed. */
     void tick(Instant now) {
         if (idle.isOver(now)) {
-            woken = true;
+            wake();
         }
     }
 
@@ -64,7 +68,7 @@ final class Claimer {
         second.abandonOnStop();
     }
 
-    private ClaimRequest nextRequest() {
+    private ClaimRequest nextRequest(Map<String, FinishedRun> finished) {
         EngineSettings settings = node.settings();
         Instant now = node.now();
         long number = count.incrementAndGet();
@@ -77,7 +81,9 @@ final class Claimer {
                 window,
                 now,
                 now.plus(settings.lease()),
-                settings.blockOnFailure());
+                settings.blockOnFailure(),
+                shortcut.next(now),
+                finished);
     }
 
     private void adaptTo(Claim claim) throws SQLException {
@@ -91,6 +97,8 @@ final class Claimer {
                 && settings.concurrency() > 1
                 && node.holdings().startable() == 0
                 && node.store().strategy() != ClaimStrategy.OPTIMISTIC_LEASE;
+        node.holdings().expectMore(claim.more());
+        shortcut.reached(claim.more() ? claim.resumeAfter() : 0);
         if (claim.more()) {
             woken = true;
         }
@@ -115,7 +123,7 @@ final class Claimer {
         }
 
         private boolean isDue() {
-            if (!(leads ? woken : starved) && !guard.isFailing()) {
+            if (!(leads ? woken || node.holdings().hasFinishedRuns() : starved) && !guard.isFailing()) {
                 return false;
             }
             Instant now = node.now();
@@ -155,12 +163,16 @@ final class Claimer {
             if (broker != null && broker.releaseParkedRows()) {
                 woken = true;
             }
-            ClaimRequest request = nextRequest();
-            unconfirmed = request;
-            Claim claim = node.store().claims().claim(request);
-            adaptTo(claim);
-            node.holdings().add(claim.rows(), request.token(), request.until());
-            unconfirmed = null;
+            ClaimRequest request = nextRequest(node.holdings().takeFinishedRuns());
+            try {
+                unconfirmed = request;
+                Claim claim = node.store().claims().claim(request);
+                adaptTo(claim);
+                node.holdings().add(claim.rows(), request.token(), request.until());
+                unconfirmed = null;
+            } finally {
+                node.holdings().continued(request.finished().keySet(), node.now());
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.outboxee.internal.engine;
 
 import io.outboxee.internal.sql.Change;
+import io.outboxee.internal.sql.FinishedRun;
 import io.outboxee.internal.sql.StoredRow;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,14 @@ final class Holdings {
     /** Batches that may be held beyond one for each worker: being relayed, waiting, or waiting to be written. */
     private static final int SPARE_BATCHES = 4;
 
+    private static final int BATCHES_PER_WRITE = 3;
+
+    /** Behind a run this long, there are probably more rows. */
+    private static final int RUN_OF_A_BUSY_KEY = 3;
+
     private final EngineSettings settings;
+    private final Map<String, FinishedRun> finishedRuns = new HashMap<>();
+    private final List<String> beingContinued = new ArrayList<>();
     private final Set<Held> undecided = new HashSet<>();
     private final Deque<Lane> ready = new ArrayDeque<>();
     private final Deque<Lane> suspects = new ArrayDeque<>();
@@ -33,6 +42,9 @@ final class Holdings {
     private int size;
     private int readyRows;
     private boolean urgent;
+    private boolean ranDry;
+    private boolean backlog;
+    private boolean keysFreed;
     private boolean closed;
 
     Holdings(EngineSettings settings) {
@@ -89,22 +101,64 @@ final class Holdings {
         Held held = outcome.held();
         decide(outcome);
         if (outcome.isPublished() && held.isLeasedAt(now)) {
+            noteDelivered(held);
             enqueue(held.lane);
         } else {
             handBack(held.lane);
         }
-        urgent |= held.isSuspect() || ready.isEmpty();
+        urgent |= held.isSuspect() || (ready.isEmpty() && (held.row.key() != null || !outcome.isPublished()));
+        ranDry |= ready.isEmpty();
     }
 
-    /** Outcomes are gathered while there are calls to make, and written when those run out or a batch is full. */
+    synchronized boolean hasFinishedRuns() {
+        return !finishedRuns.isEmpty();
+    }
+
+    /** The busy keys whose lanes have ended well, for a claim to continue. {@link #continued} must follow. */
+    synchronized Map<String, FinishedRun> takeFinishedRuns() {
+        Map<String, FinishedRun> taken = Map.copyOf(finishedRuns);
+        finishedRuns.clear();
+        beingContinued.addAll(taken.keySet());
+        return taken;
+    }
+
+    synchronized void continued(Set<String> keys, Instant now) {
+        keys.forEach(beingContinued::remove);
+        keysFreed |= !keys.isEmpty() && !keysInHand(now).containsAll(keys);
+    }
+
+    /** The keys that need no head released yet, as this node has their next rows or is claiming them. */
+    synchronized Set<String> keysInHand(Instant now) {
+        Set<String> keys = new HashSet<>(beingContinued);
+        undecided.stream()
+                .filter(held -> held.isLeasedAt(now))
+                .map(held -> held.row.key())
+                .filter(Objects::nonNull)
+                .forEach(keys::add);
+        return keys;
+    }
+
+    synchronized void expectMore(boolean more) {
+        backlog = more && settings.batchSize() > 1;
+    }
+
+    /**
+     * Outcomes are gathered while there are calls to make, and written when those run out or a batch is full. Under a
+     * backlog, those that nothing waits for gather until there are a few batches, or until the next tick.
+     */
     synchronized boolean shouldSettle() {
-        return !outcomes.isEmpty() && (urgent || outcomes.size() >= settings.batchSize());
+        boolean enough = backlog
+                ? outcomes.size() >= BATCHES_PER_WRITE * settings.batchSize()
+                : ranDry || outcomes.size() >= settings.batchSize();
+        return keysFreed || (!outcomes.isEmpty() && (urgent || enough));
     }
 
     synchronized List<Outcome> takeOutcomes() {
         List<Outcome> taken = outcomes;
         outcomes = new ArrayList<>();
         urgent = false;
+        ranDry = false;
+        keysFreed = false;
         return taken;
     }
 
@@ -145,6 +199,17 @@ final class Holdings {
 
     synchronized int size() {
         return size;
+    }
+
+    private void noteDelivered(Held held) {
+        String key = held.row.key();
+        if (key != null) {
+            Lane lane = held.lane;
+            lane.delivered.add(held.row.id());
+            if (lane.waiting.isEmpty() && lane.delivered.size() >= RUN_OF_A_BUSY_KEY) {
+                finishedRuns.put(key, new FinishedRun(held.token, Set.copyOf(lane.delivered)));
+            }
+        }
     }
 
     private void enqueue(Lane lane) {

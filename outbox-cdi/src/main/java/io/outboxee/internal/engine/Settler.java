@@ -135,11 +135,15 @@ final class Settler {
     }
 
     private void releaseKeys() throws SQLException {
-        if (!keysToRelease.isEmpty()) {
-            int released = node.store()
-                    .keys()
-                    .releaseHeads(keysToRelease, node.settings().blockOnFailure());
-            keysToRelease.clear();
+        if (keysToRelease.isEmpty()) {
+            return;
+        }
+        Set<String> free = new HashSet<>(keysToRelease);
+        free.removeAll(node.holdings().keysInHand(node.now()));
+        if (!free.isEmpty()) {
+            int released =
+                    node.store().keys().releaseHeads(free, node.settings().blockOnFailure());
+            keysToRelease.removeAll(free);
             if (released > 0) {
                 node.wake().run();
             }

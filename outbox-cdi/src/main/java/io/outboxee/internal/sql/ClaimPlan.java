@@ -11,7 +11,7 @@ import java.util.Set;
 
 /**
  * Decides which rows a claim leases and which it parks, from the window of rows that it picked and the front of each of
- * their keys. A key gives one run: rows without a gap, starting at its head.
+ * their keys. A key gives one run: rows without a gap, starting at its head or just behind a {@link FinishedRun}.
  */
 final class ClaimPlan {
 
@@ -25,9 +25,10 @@ final class ClaimPlan {
 
     ClaimPlan(ClaimRequest request, List<Slot> due, List<Slot> fresh) {
         this.request = request;
-        more = due.size() == request.window() || fresh.size() == request.window();
+        more = request.after() != 0 || due.size() == request.window() || fresh.size() == request.window();
         due.forEach(this::look);
         fresh.forEach(this::look);
+        request.finished().keySet().forEach(key -> windowByKey.putIfAbsent(key, List.of()));
     }
 
     private void look(Slot slot) {
@@ -36,17 +37,35 @@ final class ClaimPlan {
         }
     }
 
-    /** How far to read each key's front: its share of the batch, so that a lone released head brings a full run. */
+    /** How far to read each key's front. */
     Map<String, Integer> frontSizes() {
         Map<String, Integer> sizes = new HashMap<>();
-        windowByKey.forEach((key, slots) -> sizes.put(
-                key, Math.min(request.limit(), Math.max(slots.size(), request.limit() / windowByKey.size()))));
+        windowByKey.keySet().forEach(key -> sizes.put(key, finishedIds(key).size() + share(key)));
         return sizes;
+    }
+
+    /** A key's part of the batch, so that a lone released head brings a full run. */
+    private int share(String key) {
+        int inWindow = windowByKey.getOrDefault(key, List.of()).size();
+        return Math.min(request.limit(), Math.max(Math.max(1, inWindow), request.limit() / windowByKey.size()));
+    }
+
+    private Set<Long> finishedIds(String key) {
+        FinishedRun finished = request.finished().get(key);
+        return finished == null ? Set.of() : finished.ids();
     }
 
     void decide(Map<String, List<Slot>> fronts) {
         windowByKey.forEach((key, slots) -> {
-            List<Slot> run = runAt(fronts.getOrDefault(key, List.of()));
+            List<Slot> front = fronts.getOrDefault(key, List.of());
+            Set<Long> finished = finishedIds(key);
+            if (!finished.isEmpty()) {
+                front = front.stream()
+                        .filter(slot -> !finished.contains(slot.id()))
+                        .limit(share(key))
+                        .toList();
+            }
+            List<Slot> run = runAt(front, !finished.isEmpty());
             runs.put(key, run);
             long end = run.isEmpty() ? Long.MIN_VALUE : run.get(run.size() - 1).id();
             slots.stream().filter(slot -> slot.id() > end).forEach(toPark::add);
@@ -59,6 +78,9 @@ final class ClaimPlan {
                 (slot.isFresh() ? fresh : due).addAll(run);
             }
         }
+        runs.values().stream()
+                .filter(run -> !run.isEmpty() && !window.containsKey(run.get(0).id()))
+                .forEach(fresh::addAll);
         fresh.sort(Comparator.comparingLong(Slot::id));
         int dueRows = Math.min(due.size(), Math.max(request.dueShare(), request.limit() - fresh.size()));
         toLease.addAll(due.subList(0, dueRows));
@@ -66,16 +88,18 @@ final class ClaimPlan {
         more |= toLease.size() < due.size() + fresh.size();
     }
 
-    private List<Slot> runAt(List<Slot> front) {
-        if (front.isEmpty()
-                || front.get(0).failed()
-                || !window.containsKey(front.get(0).id())) {
+    private List<Slot> runAt(List<Slot> front, boolean continued) {
+        if (front.isEmpty() || front.get(0).failed()) {
             return List.of();
         }
         Slot head = front.get(0);
-        // A head that has failed before may well fail again, and its followers would be leased for nothing.
-        if (!head.isFresh() && !head.held()) {
-            return List.of(head);
+        if (window.containsKey(head.id())) {
+            // A head that has failed before may well fail again, and its followers would be leased for nothing.
+            if (!head.isFresh() && !head.held()) {
+                return List.of(head);
+            }
+        } else if (!continued) {
+            return List.of();
         }
         return front.stream()
                 .takeWhile(slot ->
@@ -91,13 +115,23 @@ final class ClaimPlan {
         return toPark;
     }
 
+    long resumeAfter() {
+        Set<Long> handled = new HashSet<>();
+        toLease.forEach(slot -> handled.add(slot.id()));
+        toPark.forEach(slot -> handled.add(slot.id()));
+        boolean clean = window.values().stream().allMatch(slot -> slot.isFresh() && handled.contains(slot.id()));
+        return clean ? window.keySet().stream().mapToLong(Long::longValue).max().orElse(0) : 0;
+    }
+
     boolean leavesMore() {
         return more;
     }
 
-    /** Whether the row is fresh and lies beyond our window, so that it may be in another claim's. */
+    /** Whether the row lies beyond our window and may be in another claim's: it is fresh, or a head about to be. */
     boolean isOpenToOthers(Slot slot) {
-        return slot.isFresh() && !window.containsKey(slot.id());
+        return !window.containsKey(slot.id())
+                && (slot.isFresh()
+                        || runs.getOrDefault(slot.key(), List.of()).get(0).id() == slot.id());
     }
 
     boolean takesOver(long id) {

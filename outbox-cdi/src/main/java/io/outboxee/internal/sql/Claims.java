@@ -41,7 +41,7 @@ public final class Claims {
         boolean more = draft.plan.leavesMore()
                 || draft.rows.size() < draft.plan.toLease().size();
         if (draft.plan.frontSizes().isEmpty()) {
-            return new Claim(draft.rows, 0, more);
+            return new Claim(draft.rows, 0, more, draft.plan.resumeAfter());
         }
         return database.inOwnTransaction(session -> confirm(session, request, draft, more));
     }
@@ -66,9 +66,14 @@ public final class Claims {
         Sql isFresh = Sql.of("claimed_until IS NULL");
         ClaimPlan plan = new ClaimPlan(
                 request,
-                pick(session, isDue, dialect.readyOrder(), request, strategy),
-                pick(session, isFresh, dialect.freshOrder(), request, strategy));
-        plan.decide(Keys.fronts(session, plan.frontSizes(), request.blockOnFailure()));
+                request.after() == 0 ? pick(session, isDue, dialect.readyOrder(), request, strategy) : List.of(),
+                pick(
+                        session,
+                        request.after() == 0 ? isFresh : Sql.of("? AND id > ?", isFresh, request.after()),
+                        dialect.freshOrder(),
+                        request,
+                        strategy));
+        plan.decide(Fronts.read(session, plan.frontSizes(), request.blockOnFailure()));
 
         Sql behindKey = dialect.time(Parking.BEHIND_KEY);
         session.updateByIds(
@@ -102,7 +107,10 @@ public final class Claims {
                             byId -> session.dialect().pick(open.size(), "id", null, Sql.of("WHERE ?", byId), strategy),
                             row -> row.getLong(1))
                     .forEach(lockedByOthers::remove);
-            ids.removeAll(lockedByOthers);
+            if (!lockedByOthers.isEmpty()) {
+                ids.removeAll(lockedByOthers);
+                ids.removeAll(plan.behindGaps(new HashSet<>(ids)));
+            }
         }
         return ids;
     }
@@ -158,7 +166,8 @@ public final class Claims {
                 .collect(Collectors.toSet());
         parked.removeAll(keysOf(kept));
         int released = Keys.releaseHeads(session, parked, request.blockOnFailure());
-        return new Claim(kept, draft.plan.toPark().size(), more || released > 0);
+        return new Claim(
+                kept, draft.plan.toPark().size(), more || released > 0, released > 0 ? 0 : draft.plan.resumeAfter());
     }
 
     private static Set<String> keysOf(List<StoredRow> rows) {

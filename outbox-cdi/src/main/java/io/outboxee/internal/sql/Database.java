@@ -2,6 +2,9 @@ package io.outboxee.internal.sql;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class Database {
 
     private static final int TRIES_ON_CONFLICT = 5;
+    private static final long TURN_WAIT_MILLIS = 100;
 
     private final DataSource dataSource;
     private final TableName table;
+    private final Lock turn = new ReentrantLock();
     private volatile @Nullable Known known;
 
     Database(DataSource dataSource, TableName table) {
@@ -54,7 +59,27 @@ final class Database {
     }
 
     <T> T onceInOwnTransaction(Work<T> work) throws SQLException {
-        return inCallersTransaction(session -> transact(session, work));
+        boolean hasTurn = awaitTurn();
+        try {
+            return inCallersTransaction(session -> transact(session, work));
+        } finally {
+            if (hasTurn) {
+                turn.unlock();
+            }
+        }
+    }
+
+    // With one writer, our threads would sleep on its lock and spoil each other's caches. It is only a courtesy.
+    private boolean awaitTurn() {
+        Known server = known;
+        try {
+            return server != null
+                    && server.dialect().hasOneWriter()
+                    && turn.tryLock(TURN_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     private static <T> T transact(Session session, Work<T> work) throws SQLException {

@@ -96,6 +96,10 @@ class Dialect {
         return true;
     }
 
+    boolean hasOneWriter() {
+        return false;
+    }
+
     /** Puts this one transaction at READ COMMITTED. Null if only the whole session can be set. */
     @Nullable
     String transactionPreamble() {
@@ -144,6 +148,11 @@ class Dialect {
 
     /** Whether an {@code UPDATE} can end in {@code RETURNING}. */
     boolean updateReturnsRows() {
+        return false;
+    }
+
+    /** Whether {@link #fronts} costs little even for many keys. A long {@code UNION} is slow to plan. */
+    boolean hasCheapFronts() {
         return false;
     }
 
@@ -237,6 +246,11 @@ class Dialect {
 
     String firstCharacters(String column, int count) {
         return "SUBSTRING(" + column + " FROM 1 FOR " + count + ")";
+    }
+
+    /** More than one only where the ids follow the order of a {@code VALUES} list, and statements are costly. */
+    int rowsPerInsert() {
+        return 1;
     }
 
     String jsonParameter() {

@@ -2,9 +2,7 @@ package io.outboxee.internal.sql;
 
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +16,6 @@ import java.util.Set;
  */
 public final class Keys {
 
-    // Two branches a key, within SQLite's 500 to a UNION.
     private static final int KEYS_PER_STATEMENT = 200;
 
     private final Database database;
@@ -53,15 +50,27 @@ public final class Keys {
     }
 
     static int releaseHeads(Session session, Collection<String> keys, boolean blockOnFailure) throws SQLException {
+        // Most keys have nothing parked, and are spared the look for a failed row.
+        List<Slot> heads = parkedHeads(session, keys, false);
+        if (blockOnFailure) {
+            heads = parkedHeads(
+                    session,
+                    heads.stream()
+                            .map(head -> Objects.requireNonNull(head.key()))
+                            .toList(),
+                    true);
+        }
+        return release(session, heads.stream().map(Slot::id).sorted().toList(), Parking.BEHIND_KEY);
+    }
+
+    private static List<Slot> parkedHeads(Session session, Collection<String> keys, boolean withFailed)
+            throws SQLException {
         Map<String, Integer> one = new HashMap<>();
         keys.forEach(key -> one.put(key, 1));
-        List<Long> parkedHeads = fronts(session, one, blockOnFailure).values().stream()
+        return Fronts.read(session, one, withFailed).values().stream()
                 .map(front -> front.get(0))
                 .filter(Slot::isParkedBehindKey)
-                .map(Slot::id)
-                .sorted()
                 .toList();
-        return release(session, parkedHeads, Parking.BEHIND_KEY);
     }
 
     static int release(Session session, List<Long> ids, Instant parkedAt) throws SQLException {
@@ -71,22 +80,6 @@ public final class Keys {
                 Sql.of(
                         "status = 'PENDING' AND claimed_until = ?",
                         session.dialect().time(parkedAt)));
-    }
-
-    /** The first unfinished rows of each key, by id. One statement reads a key, so a row cannot slip between two. */
-    static Map<String, List<Slot>> fronts(Session session, Map<String, Integer> sizes, boolean withFailed)
-            throws SQLException {
-        Map<String, List<Slot>> fronts = new HashMap<>();
-        for (List<String> keys : Sql.chunks(List.copyOf(sizes.keySet()), KEYS_PER_STATEMENT)) {
-            Map<String, Integer> piece = new HashMap<>(sizes);
-            piece.keySet().retainAll(new HashSet<>(keys));
-            for (Slot slot : session.query(session.dialect().fronts(piece, withFailed), Slot::read)) {
-                fronts.computeIfAbsent(Objects.requireNonNull(slot.key()), key -> new ArrayList<>())
-                        .add(slot);
-            }
-        }
-        fronts.values().forEach(front -> front.sort(Comparator.comparingLong(Slot::id)));
-        return fronts;
     }
 
     /** A row that commits late, or is replayed, becomes its key's head while later rows may be in a call. */
@@ -99,11 +92,17 @@ public final class Keys {
         Set<String> leased = new HashSet<>();
         for (List<String> piece : Sql.chunks(List.copyOf(keys), KEYS_PER_STATEMENT)) {
             Sql query = Sql.of(
-                    "SELECT partition_key FROM " + dialect.through("lease")
+                    "SELECT partition_key, claimed_by FROM " + dialect.through("lease")
                             + " WHERE ? AND partition_key IS NOT NULL AND claimed_by IS NOT NULL AND ?",
                     dialect.in("partition_key", piece),
                     Session.filter(liveAndTheirs));
-            leased.addAll(session.query(query, row -> row.getString(1)));
+            for (Map.Entry<String, String> lease :
+                    session.query(query, row -> Map.entry(row.getString(1), row.getString(2)))) {
+                FinishedRun finished = ours.finished().get(lease.getKey());
+                if (finished == null || !finished.token().equals(lease.getValue())) {
+                    leased.add(lease.getKey());
+                }
+            }
         }
         return leased;
     }

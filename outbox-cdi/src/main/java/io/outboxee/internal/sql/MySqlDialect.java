@@ -104,6 +104,11 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
+    int rowsPerInsert() {
+        return 24;
+    }
+
+    @Override
     String payloadSize() {
         return "LENGTH(payload)";
     }

@@ -91,6 +91,11 @@ final class PostgreSqlDialect extends Dialect {
     }
 
     @Override
+    boolean hasCheapFronts() {
+        return true;
+    }
+
+    @Override
     Sql fronts(Map<String, Integer> sizes, boolean withFailed) {
         String rows = front("PENDING", "k.size") + (withFailed ? " UNION ALL " + front("FAILED", "1") : "");
         return Sql.of(
@@ -113,6 +118,11 @@ final class PostgreSqlDialect extends Dialect {
     @Override
     String jsonParameter() {
         return "CAST(? AS json)";
+    }
+
+    @Override
+    int rowsPerInsert() {
+        return 24;
     }
 
     @Override

@@ -41,6 +41,11 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
+    boolean hasOneWriter() {
+        return true;
+    }
+
+    @Override
     boolean isConflict(SQLException failure) {
         return failure.getErrorCode() == BUSY;
     }

@@ -1,0 +1,147 @@
+package io.outboxee.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.outboxee.internal.sql.NewRow;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The shortcuts that a backlog allows must skip nothing and reorder nothing. */
+class BacklogTest extends Contract {
+
+    @Test
+    void aRowThatCommitsBehindTheClaimsIsDeliveredWithoutAPoll() throws SQLException {
+        assumeTrue(overlapsTransactions());
+        assertThat(idsWithALateCommit(Duration.ZERO)).hasSize(301).containsOnlyOnce("late");
+    }
+
+    @Test
+    void aRowThatCommitsBehindTheClaimsDoesNotWaitForTheEndOfTheBacklog() throws SQLException {
+        assumeTrue(overlapsTransactions());
+        assertThat(idsWithALateCommit(Duration.ofMillis(100)).indexOf("late")).isBetween(50, 100);
+    }
+
+    private List<String> idsWithALateCommit(Duration thenPasses) throws SQLException {
+        try (Transaction late = begin()) {
+            late.store().insert(List.of(event("late")));
+            publish(events("e", 300, null));
+            Listener listener = Listener.doing(event -> {
+                if (event.eventId().equals("e50")) {
+                    late.connection().commit();
+                    clock.advance(thenPasses);
+                }
+            });
+            TestNode node = node(listener);
+            node.batchSize = 10;
+            node.concurrency = 1;
+            node.drain();
+            return listener.ids();
+        }
+    }
+
+    @Test
+    void aBusyKeyStopsAtARowThatFails() {
+        Listener listener = Listener.failingOn("e20");
+        TestNode node = node(listener);
+        node.batchSize = 10;
+        publish(events("e", 50, "k"));
+
+        node.drain();
+
+        assertThat(listener.ids().stream().distinct().toList()).isEqualTo(ids(events("e", 21, "k")));
+        assertThat(db.count("status = 'PENDING'")).isEqualTo(29);
+    }
+
+    @Test
+    void aBusyKeyIsResumedByAnotherNodeWhenItsOwnDiesAtAnyStep() {
+        List<NewRow> events = events("e", 16, "k");
+        for (int steps = 1; ; steps++) {
+            db.update("DELETE FROM firefly_eda_outbox");
+            publish(events);
+            Listener listener = Listener.named("listener");
+            TestNode dying = node(listener);
+            dying.batchSize = 4;
+            dying.poke();
+            for (int step = 0; step < steps && !dying.tasks.isEmpty(); step++) {
+                // Newest first, so that claims run ahead of acknowledgements.
+                dying.tasks.remove(dying.tasks.size() - 1).run();
+            }
+
+            clock.advance(TestNode.LEASE.plusSeconds(1));
+            TestNode heir = node(listener).drain();
+            clock.advance(Duration.ofSeconds(31));
+            heir.drain();
+
+            assertThat(listener.ids().stream().distinct().toList())
+                    .as("died after step " + steps)
+                    .isEqualTo(ids(events));
+            assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(16);
+            if (dying.tasks.isEmpty()) {
+                assertThat(steps).isGreaterThan(4);
+                return;
+            }
+        }
+    }
+
+    @Test
+    void aCallThatHasLostItsLeaseNoLongerHoldsUpItsKey() {
+        publish(events("e", 4, "k"));
+        List<String> deliveredMeanwhile = new ArrayList<>();
+        List<TestNode> nodes = new ArrayList<>();
+        Listener listener = Listener.doing(event -> {
+            if (!nodes.isEmpty()) {
+                TestNode own = nodes.remove(0);
+                clock.advance(TestNode.LEASE.plusSeconds(1));
+                own.drain();
+                deliveredMeanwhile.addAll(
+                        db.column("SELECT event_id FROM firefly_eda_outbox WHERE status = 'PUBLISHED'"));
+            }
+        });
+        TestNode node = node(listener);
+        node.batchSize = 1;
+        nodes.add(node);
+
+        node.drain();
+
+        assertThat(deliveredMeanwhile).containsExactlyInAnyOrder("e0", "e1", "e2", "e3");
+    }
+
+    @Test
+    void manyQuietKeysKeepTheirOrderBesideABusyOne() {
+        List<NewRow> events = IntStream.range(0, 600)
+                .mapToObj(i -> event("e" + i, i % 2 == 0 ? "busy" : "quiet" + i % 200))
+                .toList();
+        publish(events);
+        Listener listener = Listener.failingOn("e1");
+
+        node(listener).drain();
+
+        assertThat(listener.ids()).doesNotContain("e201", "e401");
+        assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(597);
+        List<String> calls = listener.ids();
+        for (int i = 2; i < 400; i++) {
+            if (i != 201) {
+                int next = i + (i % 2 == 0 ? 2 : 200);
+                assertThat(calls.indexOf("e" + i)).as("e" + i).isBetween(0, calls.indexOf("e" + next));
+            }
+        }
+    }
+
+    @Test
+    void idsFollowTheFiringOrderHoweverManyRowsShareAStatement() {
+        List<String> fired = new ArrayList<>();
+        for (int count : List.of(1, 2, 23, 24, 25, 48, 49, 100)) {
+            List<NewRow> events = events(count + "-", count, null);
+            publish(events);
+            fired.addAll(ids(events));
+        }
+
+        assertThat(db.column("SELECT event_id FROM firefly_eda_outbox ORDER BY id"))
+                .isEqualTo(fired);
+    }
+}
