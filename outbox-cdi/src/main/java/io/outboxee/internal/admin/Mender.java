@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Replays and discards the rows of one store, oldest first. Call it outside any transaction. */
 public final class Mender {
 
-    static final int BATCH = 500;
+    private static final int BATCH = 500;
 
     private final Store store;
     private final boolean blockOnFailure;

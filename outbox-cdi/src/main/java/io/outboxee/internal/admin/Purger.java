@@ -17,6 +17,9 @@ import java.util.Set;
 /** Deletes what is old from one store, in short batches. Any number of nodes may do so at once. */
 public final class Purger {
 
+    // Event ids are random, so each deleted row dirties an index page of its own.
+    private static final int BATCH = 100;
+
     private final Store store;
     private final List<Store> outboxes;
     private final Clock clock;
@@ -34,7 +37,7 @@ public final class Purger {
         long deleted = 0;
         Span rest = Span.oldestFirst(OutboxFilter.all());
         while (true) {
-            Step<Long> step = store.purges().publishedBefore(cutoff, rest, Mender.BATCH);
+            Step<Long> step = store.purges().publishedBefore(cutoff, rest, BATCH);
             deleted += step.found().isEmpty() ? 0 : store.purges().deletePublished(step.found());
             rest = step.rest();
             if (rest == null) {
@@ -53,7 +56,7 @@ public final class Purger {
         Pace pace = new Pace();
         long deleted = 0;
         Instant from = Instant.EPOCH;
-        int limit = Mender.BATCH;
+        int limit = BATCH;
         while (true) {
             List<InboxEntry> entries = store.purges().inboxEntries(from, cutoff, limit);
             Set<String> needed = unfinished(entries, derived);
@@ -70,7 +73,7 @@ public final class Purger {
                     .filter(entry -> entry.madeAt().equals(last) && needed.contains(entry.eventId()))
                     .count();
             from = last;
-            limit = Mender.BATCH + (int) staying;
+            limit = BATCH + (int) staying;
             pace.rest();
         }
     }
