@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Holdings {
 
     /** Batches that may be held beyond one for each worker: being relayed, waiting, or waiting to be written. */
-    private static final int SPARE_BATCHES = 4;
+    private static final int SPARE_BATCHES = 8;
 
     private static final int BATCHES_PER_WRITE = 3;
 

@@ -2,6 +2,7 @@ package io.outboxee.internal.sql;
 
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class UtcText {
 
     private static final DateTimeFormatter FORM = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
+    private static final int FRACTION_AT = 20;
 
     private UtcText() {}
 
@@ -27,10 +29,18 @@ final class UtcText {
         if (text == null) {
             return null;
         }
+        // By position, as a DateTimeFormatter took a quarter of a claim's time in Java.
         try {
-            return LocalDateTime.parse(text.replace(' ', 'T')).toInstant(ZoneOffset.UTC);
-        } catch (DateTimeException notATime) {
+            String fraction = text.substring(Math.min(text.length(), FRACTION_AT)) + "000000000";
+            return LocalDate.of(number(text, 0, 4), number(text, 5, 7), number(text, 8, 10))
+                    .atTime(number(text, 11, 13), number(text, 14, 16), number(text, 17, 19), number(fraction, 0, 9))
+                    .toInstant(ZoneOffset.UTC);
+        } catch (DateTimeException | NumberFormatException | IndexOutOfBoundsException notATime) {
             return null;
         }
+    }
+
+    private static int number(String text, int from, int to) {
+        return Integer.parseInt(text, from, to, 10);
     }
 }
