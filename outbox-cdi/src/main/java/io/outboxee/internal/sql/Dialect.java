@@ -151,8 +151,11 @@ class Dialect {
         return false;
     }
 
-    /** Whether {@link #fronts} costs little even for many keys. A long {@code UNION} is slow to plan. */
-    boolean hasCheapFronts() {
+    /**
+     * Whether one plain query beats {@link #fronts} for many keys. It must read a snapshot, or a row that fails
+     * meanwhile could be seen neither as pending nor as failed.
+     */
+    boolean readsKeysTogether() {
         return false;
     }
 

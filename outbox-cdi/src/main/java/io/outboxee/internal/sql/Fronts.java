@@ -43,7 +43,7 @@ final class Fronts {
     private static Optional<List<Slot>> allIfFew(Session session, List<String> keys, boolean withFailed)
             throws SQLException {
         Dialect dialect = session.dialect();
-        if (keys.size() < MANY_KEYS || dialect.hasCheapFronts()) {
+        if (keys.size() < MANY_KEYS || !dialect.readsKeysTogether()) {
             return Optional.empty();
         }
         int limit = keys.size() * ROWS_OF_A_QUIET_KEY;

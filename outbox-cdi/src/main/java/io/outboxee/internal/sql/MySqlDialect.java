@@ -104,6 +104,11 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
+    boolean readsKeysTogether() {
+        return true;
+    }
+
+    @Override
     int rowsPerInsert() {
         return 24;
     }

@@ -91,11 +91,6 @@ final class PostgreSqlDialect extends Dialect {
     }
 
     @Override
-    boolean hasCheapFronts() {
-        return true;
-    }
-
-    @Override
     Sql fronts(Map<String, Integer> sizes, boolean withFailed) {
         String rows = front("PENDING", "k.size") + (withFailed ? " UNION ALL " + front("FAILED", "1") : "");
         return Sql.of(

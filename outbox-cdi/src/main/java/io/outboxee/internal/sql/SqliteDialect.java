@@ -41,6 +41,11 @@ final class SqliteDialect extends Dialect {
     }
 
     @Override
+    boolean readsKeysTogether() {
+        return true;
+    }
+
+    @Override
     boolean hasOneWriter() {
         return true;
     }
