@@ -12,7 +12,8 @@ public interface Downstream {
     /**
      * Sends a batch and waits for the broker's answers, well within the lease. It is called outside any transaction,
      * for one batch at a time from each data source. A batch holds at most one event per partition key, so its events
-     * may be sent side by side. An event may come again, with the same id.
+     * may be sent side by side. An event may come again, with the same id. A batch may be up to four times
+     * {@code batch-size} if the last one went quickly.
      *
      * <p>A throw counts as a rejection; if the batch held several events, each is first tried again by itself. Report
      * an outage with {@link SendResult#unavailable}, which spends no attempts.

@@ -9,10 +9,13 @@ import io.outboxee.spi.SendResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The engine's half of the relay, on every database, with an application's own downstream. */
 class BrokerOutageTest extends Contract {
@@ -45,6 +48,26 @@ class BrokerOutageTest extends Contract {
         assertThat(accepted).filteredOn(id -> id.startsWith("k")).isEqualTo(ids(events("k", 150, "key")));
         assertThat(listener.ids()).hasSize(450).doesNotHaveDuplicates();
         assertThat(node.engine.status().relayOutage()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 40", "60, 10"})
+    void onlyAQuickBrokerGetsSeveralClaimsAtOnce(int millisPerEvent, int largestBatch) {
+        List<Integer> sizes = new ArrayList<>();
+        TestNode node = node();
+        node.batchSize = 10;
+        node.relay = new Relay(type -> true, batch -> {
+            sizes.add(batch.size());
+            node.runTasks();
+            clock.advance(Duration.ofMillis((long) millisPerEvent * batch.size()));
+            return Collections.nCopies(batch.size(), SendResult.accepted());
+        });
+        publish(events("e", 200, null));
+
+        node.drain();
+
+        assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(200);
+        assertThat(Collections.max(sizes)).isEqualTo(largestBatch);
     }
 
     @Test

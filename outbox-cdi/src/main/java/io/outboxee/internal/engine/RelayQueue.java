@@ -5,6 +5,7 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.spi.Downstream;
 import io.outboxee.spi.SendResult;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,14 +20,16 @@ import org.jspecify.annotations.Nullable;
 final class RelayQueue {
 
     private static final int MAX_BATCH_CHARACTERS = 8 << 20;
-    // What was claimed during one round trip to the broker goes with the next.
-    private static final int CLAIMS_PER_SEND = 4;
+    // What was claimed during one round trip goes with the next, unless a slow broker might then run out of time.
+    private static final int CLAIMS_PER_QUICK_SEND = 4;
+    private static final Duration QUICK_PER_EVENT = Duration.ofMillis(2);
 
     private final Node node;
     private final Downstream downstream;
     private final Broker broker;
     private final Loop loop;
     private final Deque<Waiting> queue = new ArrayDeque<>();
+    private volatile boolean quick;
 
     RelayQueue(Node node, Downstream downstream, Broker broker) {
         this.node = node;
@@ -75,7 +78,9 @@ final class RelayQueue {
         if (!batch.isEmpty()) {
             boolean decided = true;
             try {
+                Instant quickUntil = node.now().plus(QUICK_PER_EVENT.multipliedBy(batch.size()));
                 decided = send(batch);
+                quick = node.now().isBefore(quickUntil);
             } finally {
                 if (decided) {
                     batch.forEach(sending -> finish(sending.progress()));
@@ -91,7 +96,8 @@ final class RelayQueue {
         List<Sending> batch = new ArrayList<>();
         Set<String> keys = new HashSet<>();
         long characters = 0;
-        while (batch.size() < CLAIMS_PER_SEND * node.settings().batchSize() && characters < MAX_BATCH_CHARACTERS) {
+        int most = node.settings().batchSize() * (quick ? CLAIMS_PER_QUICK_SEND : 1);
+        while (batch.size() < most && characters < MAX_BATCH_CHARACTERS) {
             Waiting next = take(keys);
             if (next == null) {
                 break;
