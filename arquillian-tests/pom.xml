@@ -19,6 +19,7 @@
     <wildfly.version>39.0.1.Final</wildfly.version>
     <servers.directory>${project.build.directory}/servers</servers.directory>
     <skip.payara>false</skip.payara>
+    <skip.payara-server>${skip.payara}</skip.payara-server>
     <skip.wildfly>false</skip.wildfly>
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -243,7 +244,7 @@
               <goal>unpack</goal>
             </goals>
             <configuration>
-              <skip>${skip.payara}</skip>
+              <skip>${skip.payara-server}</skip>
               <artifactItems>
                 <artifactItem>
                   <groupId>fish.payara.distributions</groupId>
@@ -337,6 +338,7 @@
     <profile>
       <id>demo</id>
       <properties>
+        <skip.payara-server>true</skip.payara-server>
         <skip.wildfly>true</skip.wildfly>
       </properties>
       <build>
@@ -391,6 +393,7 @@
     <profile>
       <id>benchmark</id>
       <properties>
+        <skip.payara-server>true</skip.payara-server>
         <skip.wildfly>true</skip.wildfly>
       </properties>
       <build>
