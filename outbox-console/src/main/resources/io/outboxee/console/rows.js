@@ -33,7 +33,7 @@ export function errorLine(error = 'No error was recorded') {
   const [, subscriber, rest] = error.match(/^(?:(\S+): )?(.*)$/s);
   const root = rest.includes(' | ') ? rest : rest.split('; caused by ').at(-1);
   return h('span', { class: 'error-line', title: error },
-    subscriber && [h('b', {}, subscriber), ' '], root.replace(/^(?:[a-z]\w*\.)+(?=[A-Z])/, ''));
+    subscriber && [h('b', {}, subscriber), ' '], root.replace(/^(?:[a-z]\w*\.)+(?=[A-Z])/, '').replaceAll('\\n', ' '));
 }
 
 /** Shows a row over the view, and follows it until the signal says that it is closed. */
