@@ -43,10 +43,10 @@ class DownstreamChoiceIT {
 
             eventually(() -> assertThat(app.journal()).containsExactly("heard a-0 for null", "posted a-0 to hooks"));
         }
-        // Payara logs the last breaths of an earlier test's resource adapter.
+        // Payara logs the last breaths of an earlier test's resource adapter, whose Netty also writes to stderr.
         assertThat(server.log().replaceAll("(?ms)^[^\\n]*_ThreadName=[^\\n]*activemq.*?^]]$", ""))
                 .containsOnlyOnce("The webhook is closed")
-                .doesNotContainPattern("WARN|SEVERE|ERROR|NoClassDefFound|ClassNotFound");
+                .doesNotContainPattern("WARN|SEVERE|ERROR|(NoClassDefFound|ClassNotFound)\\w*+(?!: io.netty)");
     }
 
     @ParameterizedTest
