@@ -37,6 +37,10 @@ final class ClaimPlan {
         }
     }
 
+    boolean hasKeys() {
+        return !windowByKey.isEmpty();
+    }
+
     /** How far to read each key's front. */
     Map<String, Integer> frontSizes() {
         Map<String, Integer> sizes = new HashMap<>();

@@ -40,7 +40,7 @@ public final class Claims {
         Draft draft = database.inOwnTransaction(session -> lease(session, request, strategy));
         boolean more = draft.plan.leavesMore()
                 || draft.rows.size() < draft.plan.toLease().size();
-        if (draft.plan.frontSizes().isEmpty()) {
+        if (!draft.plan.hasKeys()) {
             return new Claim(draft.rows, 0, more, draft.plan.resumeAfter());
         }
         return database.inOwnTransaction(session -> confirm(session, request, draft, more));
