@@ -21,8 +21,4 @@ public class Greeter {
         }
         System.getLogger(Greeter.class.getName()).log(System.Logger.Level.INFO, greeting);
     }
-
-    public String greeting() {
-        return greeting;
-    }
 }
