@@ -2,6 +2,7 @@ package io.outboxee.contract;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.SubscriptionName;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.internal.subscriber.ListenerSubscriber;
 import java.util.List;
@@ -104,7 +105,8 @@ final class Listener extends ListenerSubscriber {
     }
 
     @Override
-    protected void handle(List<EventEnvelope> events) throws Exception {
+    protected void handle(Invocation call) throws Exception {
+        List<EventEnvelope> events = call.events();
         if (batch > 1) {
             batches.add(events.stream().map(EventEnvelope::eventId).toList());
         }

@@ -1,8 +1,8 @@
 package io.outboxee.benchmark.app;
 
-import io.outboxee.EventEnvelope;
 import io.outboxee.benchmark.app.Messages.Condition;
 import io.outboxee.internal.engine.CallResult;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.TypePatterns;
 import java.util.List;
@@ -27,9 +27,9 @@ record Resubscribed(Subscriber listener, String subscription, Condition conditio
     }
 
     @Override
-    public List<CallResult> deliver(List<EventEnvelope> events) {
+    public List<CallResult> deliver(Invocation call) {
         if (condition == Condition.HEALTHY) {
-            return listener.deliver(events);
+            return listener.deliver(call);
         }
         if (condition == Condition.HANGS) {
             endOfTurn.join();

@@ -36,17 +36,18 @@ public final class Activity {
     }
 
     /** Makes the call, and takes note of it. */
-    List<CallResult> call(Subscriber subscriber, List<EventEnvelope> events) {
+    List<CallResult> call(Subscriber subscriber, Invocation call) {
+        List<EventEnvelope> events = call.events();
         CallMeter meter = meters.get(subscriber.id());
         if (meter == null) {
-            return subscriber.deliver(events);
+            return subscriber.deliver(call);
         }
         Instant started = clock.instant();
         running.put(Thread.currentThread(), new Running(subscriber.id(), started, events));
         CALLING.set(meter);
         boolean failed = true;
         try {
-            List<CallResult> results = subscriber.deliver(events);
+            List<CallResult> results = subscriber.deliver(call);
             failed = hasFailure(results);
             return results;
         } finally {

@@ -12,6 +12,7 @@ final class Call {
     final List<Delivery> deliveries;
     final @Nullable Subscriber subscriber;
     final @Nullable Runnable notice;
+    final CommitGuard guard = new CommitGuard();
     /** Whether it is a suspect's first call, whose attempt is counted ahead. */
     final boolean countsAhead;
 

@@ -30,6 +30,7 @@ final class CallSupervisor {
             for (Call call : pool.calls()) {
                 if (!call.timedOut && limitsOf(call).isTimedOut(call, now)) {
                     call.timedOut = true;
+                    call.guard.timeOut();
                     timedOut.add(call);
                 }
                 supervise(pool, call, hooks, now);
@@ -60,7 +61,7 @@ final class CallSupervisor {
 
     /** What a call's answers count as, given how long it took. */
     List<CallResult> judge(Call call, List<CallResult> answers) {
-        return call.timedOut
+        return call.timedOut && !call.guard.hasCommitted()
                 ? answers.stream().map(answer -> afterTimeout(call, answer)).toList()
                 : answers;
     }

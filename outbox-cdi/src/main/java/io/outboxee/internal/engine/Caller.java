@@ -41,7 +41,11 @@ final class Caller {
             if (call.countsAhead && !countAttempt(first, leaseEnd)) {
                 results.add(new CallResult.Ended(Change.HAND_BACK));
             } else {
-                results.addAll(activity.call(call.subscriber, open(call.deliveries)));
+                List<EventEnvelope> events = open(call.deliveries);
+                List<Invocation.Origin> origins = call.deliveries.subList(0, events.size()).stream()
+                        .map(Delivery::origin)
+                        .toList();
+                results.addAll(activity.call(call.subscriber, new Invocation(events, origins, call.guard)));
             }
         } catch (JsonException invalid) {
             String reason = LogText.oneLine("undecodable outbox row: " + invalid.getMessage(), 1000);

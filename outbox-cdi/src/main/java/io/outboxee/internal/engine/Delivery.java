@@ -34,7 +34,7 @@ final class Delivery {
         }
 
         @Override
-        public List<CallResult> deliver(List<EventEnvelope> events) {
+        public List<CallResult> deliver(Invocation call) {
             return List.of(CallResult.DELIVERED);
         }
     };
@@ -185,7 +185,11 @@ final class Delivery {
                 (delivered ? done : owed).add(subscribers.get(i).id());
             }
         }
-        return DeliveryNote.of(done, owed).withRoutedTo(claimedNote.routedTo());
+        return DeliveryNote.of(done, owed).withRoutedTo(claimedNote.routedTo()).withAmbiguous(claimedNote.ambiguous());
+    }
+
+    Invocation.Origin origin() {
+        return new Invocation.Origin(row.outboxId(), claimedNote.ambiguous());
     }
 
     /** Whether a subscriber got it before that time, and the row does not say so yet. */

@@ -126,6 +126,9 @@ final class RetryPolicy {
                 failures.entrySet().iterator().next();
         Throwable thrown = first.getValue().cause();
         DeliveryNote note = delivery.note().withThrownAt(thrown == null ? null : LogText.thrownAt(thrown));
+        if (failures.values().stream().anyMatch(failed -> failed.cause() instanceof AmbiguousEvent)) {
+            note = note.withAmbiguous(true);
+        }
         Change spent = permanent || attempts >= settings.maxAttempts()
                 ? new Change(Status.FAILED, attempts, error, note, null)
                 : new Change(Status.PENDING, attempts, error, note, retryAt);

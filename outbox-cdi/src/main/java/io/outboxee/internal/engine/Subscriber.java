@@ -1,6 +1,5 @@
 package io.outboxee.internal.engine;
 
-import io.outboxee.EventEnvelope;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.TypePatterns;
 import java.util.List;
@@ -34,5 +33,5 @@ public interface Subscriber {
     }
 
     /** Returns one result for each event, in the same order, and does not throw. */
-    List<CallResult> deliver(List<EventEnvelope> events);
+    List<CallResult> deliver(Invocation call);
 }

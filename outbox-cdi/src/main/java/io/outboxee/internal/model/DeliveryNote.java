@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param missingSince when the row first met a node that lacks a subscriber it needs
  * @param routedTo on a subscription's copy, the subscribers that it was made for
  * @param thrownAt where the exception of its latest failed attempt was thrown
+ * @param ambiguous whether it has failed for sharing the identity of an earlier event, so that a replay delivers it
  */
 public record DeliveryNote(
         int version,
@@ -27,7 +28,8 @@ public record DeliveryNote(
         List<String> owed,
         @Nullable Instant missingSince,
         List<String> routedTo,
-        @Nullable String thrownAt) {
+        @Nullable String thrownAt,
+        boolean ambiguous) {
 
     /** The relay's subscriber id. */
     public static final String RELAY = "firefly.eda.relay";
@@ -35,12 +37,12 @@ public record DeliveryNote(
     private static final int VERSION = 1;
     private static final DeliveryNote NONE = of(List.of(), List.of());
     private static final DeliveryNote LISTENED =
-            new DeliveryNote(VERSION, true, List.of(), List.of(), null, List.of(), null);
+            new DeliveryNote(VERSION, true, List.of(), List.of(), null, List.of(), null, false);
 
     public static final String LISTENED_JSON = "{\"v\":1,\"listened\":true}";
 
     public static DeliveryNote of(List<String> done, List<String> owed) {
-        return new DeliveryNote(VERSION, false, List.copyOf(done), List.copyOf(owed), null, List.of(), null);
+        return new DeliveryNote(VERSION, false, List.copyOf(done), List.copyOf(owed), null, List.of(), null, false);
     }
 
     /** A damaged note counts as none: at worst, a subscriber gets the event again. */
@@ -52,7 +54,7 @@ public record DeliveryNote(
             JsonObject note = RowJson.tree(json).asJsonObject();
             int version = note.getInt("v", VERSION);
             if (version > VERSION) {
-                return new DeliveryNote(version, false, List.of(), List.of(), null, List.of(), null);
+                return new DeliveryNote(version, false, List.of(), List.of(), null, List.of(), null, false);
             }
             String since = note.getString("missingSince", null);
             return new DeliveryNote(
@@ -62,7 +64,8 @@ public record DeliveryNote(
                     names(note, "owed"),
                     since == null ? null : Instant.parse(since),
                     names(note, "for"),
-                    note.getString("at", null));
+                    note.getString("at", null),
+                    note.getBoolean("ambiguous", false));
         } catch (JsonException | ClassCastException | DateTimeException | NoSuchElementException damaged) {
             return NONE;
         }
@@ -74,15 +77,20 @@ public record DeliveryNote(
     }
 
     public DeliveryNote withMissingSince(@Nullable Instant since) {
-        return new DeliveryNote(version, listened, done, owed, since, routedTo, thrownAt);
+        return new DeliveryNote(version, listened, done, owed, since, routedTo, thrownAt, ambiguous);
     }
 
     public DeliveryNote withRoutedTo(List<String> subscribers) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, List.copyOf(subscribers), thrownAt);
+        return new DeliveryNote(
+                version, listened, done, owed, missingSince, List.copyOf(subscribers), thrownAt, ambiguous);
     }
 
     public DeliveryNote withThrownAt(@Nullable String place) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, place);
+        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, place, ambiguous);
+    }
+
+    public DeliveryNote withAmbiguous(boolean found) {
+        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, found);
     }
 
     public String toJson() {
@@ -90,6 +98,9 @@ public record DeliveryNote(
             json.write("v", version);
             if (listened) {
                 json.write("listened", true);
+            }
+            if (ambiguous) {
+                json.write("ambiguous", true);
             }
             write(json, "done", done);
             write(json, "owed", owed);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param payload null if it is large: it is then read when needed, so that rows in memory stay small
  * @param takenOver whether an earlier claim's lease on it ran out
+ * @param outboxId its own id or, for a subscription's copy, that of the row that was copied
  */
 public record StoredRow(
         long id,
@@ -21,7 +22,8 @@ public record StoredRow(
         int attempts,
         @Nullable String delivery,
         Instant storedAt,
-        boolean takenOver) {
+        boolean takenOver,
+        long outboxId) {
 
     @Override
     public String toString() {

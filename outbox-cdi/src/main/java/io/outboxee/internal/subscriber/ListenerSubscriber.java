@@ -3,6 +3,7 @@ package io.outboxee.internal.subscriber;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.engine.CallResult;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.log.LogText;
 import java.lang.System.Logger.Level;
@@ -19,16 +20,17 @@ public abstract class ListenerSubscriber implements Subscriber {
      *
      * @throws OutboxFault if the fault is ours, which spends no attempt
      */
-    protected abstract void handle(List<EventEnvelope> events) throws Exception;
+    protected abstract void handle(Invocation call) throws Exception;
 
     @Override
-    public final List<CallResult> deliver(List<EventEnvelope> events) {
-        return Collections.nCopies(events.size(), answer(events));
+    public final List<CallResult> deliver(Invocation call) {
+        return Collections.nCopies(call.events().size(), answer(call));
     }
 
-    private CallResult answer(List<EventEnvelope> events) {
+    private CallResult answer(Invocation call) {
+        List<EventEnvelope> events = call.events();
         try {
-            handle(events);
+            handle(call);
             return CallResult.DELIVERED;
         } catch (OutboxFault ours) {
             return new CallResult.Fault(LogText.describe(ours));

@@ -2,6 +2,7 @@ package io.outboxee.internal.subscriber;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.engine.CallResult;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.spi.Downstream;
@@ -67,7 +68,8 @@ public final class RelaySubscriber implements Subscriber {
     }
 
     @Override
-    public List<CallResult> deliver(List<EventEnvelope> events) {
+    public List<CallResult> deliver(Invocation call) {
+        List<EventEnvelope> events = call.events();
         // LaraFly's rows have their key in a header, where the engine does not see it.
         Set<String> keys = new HashSet<>();
         List<Integer> chosen = IntStream.range(0, events.size())

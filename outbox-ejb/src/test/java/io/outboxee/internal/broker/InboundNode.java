@@ -13,6 +13,7 @@ import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.engine.Engine;
 import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.engine.Environment;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.ingest.inbound.InboundMessage;
 import io.outboxee.internal.ingest.inbound.InboundReceiver;
 import io.outboxee.internal.ingest.inbound.InboundSource;
@@ -165,7 +166,8 @@ public final class InboundNode implements AutoCloseable {
         }
 
         @Override
-        protected void handle(List<EventEnvelope> events) {
+        protected void handle(Invocation call) {
+            List<EventEnvelope> events = call.events();
             events.forEach(action);
         }
     }

@@ -11,6 +11,7 @@ import io.outboxee.internal.engine.Engine;
 import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.engine.EngineStatus;
 import io.outboxee.internal.engine.Environment;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.subscriber.ListenerSubscriber;
@@ -126,7 +127,8 @@ public final class RelayNode implements AutoCloseable {
         }
 
         @Override
-        protected void handle(List<EventEnvelope> events) {
+        protected void handle(Invocation call) {
+            List<EventEnvelope> events = call.events();
             events.forEach(event -> heard.add(event.eventId()));
         }
     }

@@ -123,7 +123,7 @@ final class RoutePlanner {
                         || (ids.contains(Registration.ANY)
                                 && all.values().stream().noneMatch(others -> others.contains(id))))
                 .toList();
-        DeliveryNote own = DeliveryNote.of(note.done(), owed).withRoutedTo(ids);
+        DeliveryNote own = DeliveryNote.of(note.done(), owed).withRoutedTo(ids).withAmbiguous(note.ambiguous());
         boolean troubled = row.status() == Status.FAILED
                 || row.stored().attempts() > 0
                 || !note.owed().isEmpty();

@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.internal.payload.PayloadCodec;
@@ -52,8 +53,8 @@ public final class BeanListener extends ListenerSubscriber {
     }
 
     @Override
-    protected void handle(List<EventEnvelope> events) throws Exception {
-        surroundings.run(() -> trace(events));
+    protected void handle(Invocation call) throws Exception {
+        surroundings.run(() -> trace(call.events()));
     }
 
     private void trace(List<EventEnvelope> events) throws Exception {

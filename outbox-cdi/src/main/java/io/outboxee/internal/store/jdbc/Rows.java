@@ -33,11 +33,13 @@ public final class Rows {
                 + dialect.text(Syntax.IN_UTC, "failed_at") + ")";
     }
 
-    public static String storedColumns(Dialect dialect) {
+    public static String storedColumns(Session session) {
+        Dialect dialect = session.dialect();
         return "id, event_type, destination, event_id, partition_key, CASE WHEN " + dialect.text(Syntax.PAYLOAD_SIZE)
                 + " <= "
                 + LARGEST_INLINE_PAYLOAD + " THEN payload END, headers, attempts, delivery, "
-                + dialect.timeAsText(storedAt(dialect));
+                + dialect.timeAsText(storedAt(dialect)) + (session.subscription() == null ? ", id" : ", outbox_id")
+                + " AS origin";
     }
 
     public static StoredRow stored(ResultSet row, boolean takenOver) throws SQLException {
@@ -52,11 +54,13 @@ public final class Rows {
                 row.getInt(8),
                 row.getString(9),
                 Objects.requireNonNullElse(UtcText.parse(row.getString(10)), Instant.EPOCH),
-                takenOver);
+                takenOver,
+                row.getLong(11));
     }
 
-    public static String stateColumns(Dialect dialect) {
-        return storedColumns(dialect) + ", status AS state, "
+    public static String stateColumns(Session session) {
+        Dialect dialect = session.dialect();
+        return storedColumns(session) + ", status AS state, "
                 + dialect.text(Syntax.FIRST_CHARACTERS, "error_message", MAX_ERROR)
                 + " AS failure, " + dialect.timeAsText(settledAt(dialect)) + " AS settled, claimed_by, "
                 + dialect.timeAsText("claimed_until") + " AS due";

@@ -83,7 +83,8 @@ final class MemoryRow {
                 attempts,
                 note,
                 event.storedAt(),
-                takenOver);
+                takenOver,
+                event.outboxId());
     }
 
     RowState state() {

@@ -81,7 +81,8 @@ public final class MemoryStore implements Store {
                         0,
                         row.listenedFor() ? DeliveryNote.LISTENED_JSON : null,
                         now,
-                        false);
+                        false,
+                        lastId);
                 queue.table.add(new MemoryRow(
                         stored, row.notBefore() != null && row.notBefore().isAfter(now) ? row.notBefore() : null));
             }

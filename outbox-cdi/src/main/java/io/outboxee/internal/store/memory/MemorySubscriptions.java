@@ -131,7 +131,8 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
                         copy.keepsAttempts() ? source.attempts : 0,
                         copy.note().toJson(),
                         event.storedAt(),
-                        false),
+                        false,
+                        event.id()),
                 copy.dueAt());
         row.status = copy.status();
         row.createdAt = id < 0 || (event.key() == null && source.attempts == 0) ? now : null;

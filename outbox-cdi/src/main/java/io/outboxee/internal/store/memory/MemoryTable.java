@@ -100,8 +100,8 @@ final class MemoryTable {
 
     /** Those with this very due time, after an id. */
     Stream<MemoryRow> parkedAt(Instant time, long afterId) {
-        MemoryRow from =
-                new MemoryRow(new StoredRow(afterId, "", "", null, null, null, "", 0, null, time, false), time);
+        MemoryRow from = new MemoryRow(
+                new StoredRow(afterId, "", "", null, null, null, "", 0, null, time, false, afterId), time);
         return timed.tailSet(from, false).stream().takeWhile(row -> time.equals(row.claimedUntil));
     }
 

@@ -172,7 +172,7 @@ public final class Claims {
 
     private static List<StoredRow> lock(Session session, ClaimRequest request, ClaimPlan plan, List<Long> ids)
             throws SQLException {
-        String columns = Rows.storedColumns(session.dialect());
+        String columns = Rows.storedColumns(session);
         Sql claimable = claimable(session.dialect(), request);
         return read(session, plan, ids, byId -> Sql.of("? FOR UPDATE", session.selectWhere(byId, columns, claimable)));
     }
@@ -183,7 +183,7 @@ public final class Claims {
             return List.of();
         }
         Dialect dialect = session.dialect();
-        String columns = Rows.storedColumns(dialect);
+        String columns = Rows.storedColumns(session);
         Sql claimable = claimable(dialect, request);
         Sql lease = Sql.of("claimed_by = ?, claimed_until = ?", request.token(), dialect.time(request.until()));
         if (dialect.has(Feature.UPDATE_RETURNING)) {

@@ -24,7 +24,8 @@ public final class Schema {
             "V1__outbox.sql",
             "V2__leases.sql",
             "V3__keys_and_inbox.sql",
-            "V3_1__covering_indexes.sql");
+            "V3_1__covering_indexes.sql",
+            "V5__identity.sql");
 
     public static final List<String> SUBSCRIPTION_FILES = List.of("V4__subscriptions.sql");
 

@@ -200,9 +200,7 @@ public final class JdbcCopySearch implements CopySearch {
         return copies.inOwnTransaction(session -> session.queryByIds(
                 ids,
                 byId -> session.selectWhere(
-                        byId,
-                        Rows.stateColumns(session.dialect()) + ", subscription, outbox_id",
-                        Rows.HAS_KNOWN_STATUS),
+                        byId, Rows.stateColumns(session) + ", subscription, outbox_id", Rows.HAS_KNOWN_STATUS),
                 row -> Rows.state(row)
                         .copiedFrom(new RowState.Origin(row.getString("subscription"), row.getLong("outbox_id")))));
     }

@@ -89,7 +89,7 @@ public final class JdbcSearch implements Search {
         }
         List<RowState> rows = database.inOwnTransaction(session -> session.queryByIds(
                 ids,
-                byId -> session.selectWhere(byId, Rows.stateColumns(session.dialect()), Rows.HAS_KNOWN_STATUS),
+                byId -> session.selectWhere(byId, Rows.stateColumns(session), Rows.HAS_KNOWN_STATUS),
                 Rows::state));
         rows.sort(Comparator.comparingLong(RowState::id).reversed());
         return rows;

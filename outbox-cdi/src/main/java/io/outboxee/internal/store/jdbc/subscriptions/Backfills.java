@@ -75,7 +75,7 @@ final class Backfills {
                 backfill.lastId(),
                 Session.filter(Rows.HAS_KNOWN_STATUS));
         List<RowState> rows =
-                session.query(dialect.first(SubscriptionStore.STEP, Rows.stateColumns(dialect), next), Rows::state);
+                session.query(dialect.first(SubscriptionStore.STEP, Rows.stateColumns(session), next), Rows::state);
         List<StoredRow> wanted = rows.stream()
                 .filter(backfill::covers)
                 .map(RowState::stored)

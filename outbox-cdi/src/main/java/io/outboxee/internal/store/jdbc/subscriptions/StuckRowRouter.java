@@ -78,7 +78,7 @@ final class StuckRowRouter {
         ids.addAll(session.numbers(dialect.first(SubscriptionStore.STEP, "id", waiting)));
         Sql stuck = Sql.of("status = 'FAILED' OR (status = 'PENDING' AND claimed_by IS NULL)");
         List<RowState> rows = session.queryByIds(
-                ids, byId -> session.selectWhere(byId, Rows.stateColumns(dialect), stuck), Rows::state);
+                ids, byId -> session.selectWhere(byId, Rows.stateColumns(session), stuck), Rows::state);
         rows.sort(Comparator.comparingLong(RowState::id));
         List<RowState> first = KeyHeads.withNoneAhead(session, rows);
         Registry registry = table.read(session);
