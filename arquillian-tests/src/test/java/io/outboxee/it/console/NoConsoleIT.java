@@ -26,7 +26,10 @@ class NoConsoleIT {
 
     @Deployment
     static WebArchive deployment() {
-        return Application.named("plain").withLibrariesOf(ConsoleMount.class).war();
+        return Application.named("plain")
+                .inMemory()
+                .withLibrariesOf(ConsoleMount.class)
+                .war();
     }
 
     @Test

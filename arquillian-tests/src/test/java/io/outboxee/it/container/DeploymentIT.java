@@ -48,7 +48,10 @@ class DeploymentIT extends Outside {
 
     @Test
     void listenersThatCannotWorkAreRefusedAllAtOnce() {
-        assertThat(server.refusal(Application.named("broken").with(Broken.class).war()))
+        assertThat(server.refusal(Application.named("broken")
+                        .inMemory()
+                        .with(Broken.class)
+                        .war()))
                 .contains("Broken.apart cannot work", "REQUIRES_NEW")
                 .contains("Broken.hidden cannot work", "must be public")
                 .contains("its id \"twice\" is also that of")
@@ -62,15 +65,17 @@ class DeploymentIT extends Outside {
 
     @Test
     void aListenerThatCdiDoesNotDiscoverIsRefused() {
-        assertThat(server.refusal(node("unscoped").with(Unscoped.class).war()))
+        assertThat(server.refusal(
+                        node("unscoped").inMemory().with(Unscoped.class).war()))
                 .contains("Unscoped cannot work: CDI has not discovered");
     }
 
     @Test
     @Needs(server = {Product.PAYARA, Product.WILDFLY})
     void theBuiltInH2WorksWithNoSetUpAndDrawsOneWarning() {
-        try (var node = server.deploy(
-                node("builtin").config("firefly.eda.provider", "database").war())) {
+        try (var node = server.deploy(node("builtin")
+                .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
+                .war())) {
             publish("builtin", "ping", "on-h2");
 
             awaitLog("Heard on-h2.");

@@ -33,7 +33,7 @@ class EnterpriseArchiveIT {
 
     private static Path ear(String name, Class<?>... more) {
         EnterpriseArchive ear = Application.named(name)
-                .config("firefly.eda.provider", "database")
+                .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
                 .with(Across.class, EjbModule.class)
                 .with(more)
                 .ear();

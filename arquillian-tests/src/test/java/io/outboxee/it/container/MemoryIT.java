@@ -20,7 +20,7 @@ class MemoryIT extends DeliveryContract {
     @Deployment
     static WebArchive deployment() {
         return application("memory", Database.SQLITE, "java:comp/DefaultDataSource")
-                .config("firefly.eda.provider", "")
+                .config("firefly.eda.provider", "memory")
                 .config("firefly.eda.database.max-atempts", "9")
                 .war();
     }

@@ -194,8 +194,10 @@ class SubscriptionsIT extends Outside {
 
     @Test
     void aNameWithCapitalsIsRefusedWithTheNearestValidOne() {
-        assertThat(server.refusal(
-                        Application.named("misnamed").with(Misnamed.class).war()))
+        assertThat(server.refusal(Application.named("misnamed")
+                        .inMemory()
+                        .with(Misnamed.class)
+                        .war()))
                 .contains("Misnamed", "greet", "Customer Mail", "customer-mail");
     }
 

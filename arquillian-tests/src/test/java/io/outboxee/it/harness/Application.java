@@ -34,20 +34,31 @@ public final class Application {
     private final Properties config = new Properties();
     private final List<Class<?>> entities = new ArrayList<>();
 
+    private String persistenceConnection = "";
+
     private Application(String name) {
         this.name = name;
         Stream.of("traces", "metrics", "logs").forEach(signal -> config("otel." + signal + ".exporter", "none"));
     }
 
-    /** The name is also the context root. With nothing more, the provider is the default, {@code memory}. */
+    /** The name is also the context root. With nothing more, no key of the outbox is set. */
     public static Application named(String name) {
         return new Application(name);
     }
 
-    /** Sets the provider {@code database} and its connection. */
+    /** Names the outbox's connection. */
     public Application on(Database database) {
-        return config("firefly.eda.provider", "database")
-                .config("firefly.eda.database.connection", database.jndiName());
+        return config("firefly.eda.database.connection", database.jndiName());
+    }
+
+    public Application inMemory() {
+        return config("firefly.eda.provider", "memory");
+    }
+
+    /** Puts the persistence unit of {@link #withEntities} on a database, and tells the outbox nothing. */
+    public Application entitiesOn(Database database) {
+        persistenceConnection = database.jndiName();
+        return this;
     }
 
     public Application config(String key, String value) {
@@ -151,7 +162,9 @@ public final class Application {
                   </persistence-unit>
                 </persistence>
                 """.formatted(
-                        config.getProperty("firefly.eda.database.connection"),
+                        persistenceConnection.isEmpty()
+                                ? config.getProperty("firefly.eda.database.connection")
+                                : persistenceConnection,
                         entities.stream()
                                 .map(type -> "<class>" + type.getName() + "</class>")
                                 .collect(joining())));

@@ -49,6 +49,7 @@ class BrokerRelayIT {
     static void deployBystander() {
         bystander = TestServer.get()
                 .deploy(Application.named("bystander")
+                        .inMemory()
                         .withPackageOf(Orders.class)
                         .war());
     }

@@ -15,10 +15,13 @@ class RefusedDeploymentIT {
 
     @Test
     void refusalsLeaveTheNameFree() {
-        assertThat(server.refusal(
-                        Application.named("retry").with(Unsatisfied.class).war()))
+        assertThat(server.refusal(Application.named("retry")
+                        .inMemory()
+                        .with(Unsatisfied.class)
+                        .war()))
                 .contains("WELD-001408");
         assertThat(server.refusal(Application.named("retry")
+                        .inMemory()
                         .with(Greeter.class)
                         .config("greeting", "boo")
                         .war()))
@@ -26,6 +29,7 @@ class RefusedDeploymentIT {
                 .doesNotContain("WELD-001408");
 
         server.deploy(Application.named("retry")
+                        .inMemory()
                         .with(Greeter.class)
                         .config("greeting", "third time lucky")
                         .war())

@@ -6,7 +6,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,18 +28,38 @@ public record OutboxConfig(
         @Nullable Duration keepInbox,
         @Nullable String consoleRole) {
 
-    public static final String DEFAULT_CONNECTION = "java:comp/DefaultDataSource";
-
     private static final int MAX_CHANNEL = 63;
 
-    /** Throws {@link ConfigException} at the first bad value. */
+    /**
+     * Throws {@link ConfigException} at the first bad value.
+     *
+     * @param businessData the data sources of the application's persistence units
+     */
+    public static OutboxConfig read(Settings settings, List<String> businessData) {
+        return of(settings, ConnectionChoice.of(settings, businessData, provider(settings) != Provider.MEMORY));
+    }
+
+    /** The same outside a server, where no data source is looked up and so none need be named. */
+    public static OutboxConfig withoutServer(Settings settings, List<String> businessData) {
+        return of(settings, ConnectionChoice.of(settings, businessData, false));
+    }
+
+    /** The same for an application without a persistence unit. */
     public static OutboxConfig read(Settings settings) {
-        Provider provider = settings.get(Key.PROVIDER)
+        return withoutServer(settings, List.of());
+    }
+
+    public static Provider provider(Settings settings) {
+        return settings.get(Key.PROVIDER)
                 .map(s -> s.means("postgresql") ? Provider.POSTGRES : s.choice(Provider.class))
-                .orElse(Provider.MEMORY);
+                .orElse(Provider.DATABASE);
+    }
+
+    private static OutboxConfig of(Settings settings, List<String> connections) {
+        Provider provider = provider(settings);
         return new OutboxConfig(
                 provider,
-                connections(settings),
+                connections,
                 store(settings, provider),
                 SubscriptionConfig.read(settings),
                 integer(settings, Key.MAX_PAYLOAD_BYTES, 2, 1 << 30).orElse(4 << 20),
@@ -80,18 +99,11 @@ public record OutboxConfig(
         if (name.isBlank()) {
             return connections.get(0);
         }
-        if (!connections.contains(name.strip())) {
-            throw new IllegalArgumentException("connection " + LogText.quote(name) + " is not one of " + connections
-                    + "; add it to " + Key.EXTRA_CONNECTIONS);
-        }
-        return name.strip();
-    }
-
-    private static List<String> connections(Settings settings) {
-        String main = settings.get(Key.CONNECTION).map(Setting::text).orElse(DEFAULT_CONNECTION);
-        List<String> extra =
-                settings.get(Key.EXTRA_CONNECTIONS).map(Setting::list).orElse(List.of());
-        return Stream.concat(Stream.of(main), extra.stream()).distinct().toList();
+        return connections.stream()
+                .filter(known -> JndiNames.same(known, name.strip()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("connection " + LogText.quote(name) + " is not one of "
+                        + connections + "; add it to " + Key.EXTRA_CONNECTIONS));
     }
 
     private static StoreSettings store(Settings settings, Provider provider) {

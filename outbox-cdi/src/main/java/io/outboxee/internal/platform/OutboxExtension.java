@@ -64,6 +64,7 @@ public class OutboxExtension implements Extension {
     private final Set<Bean<?>> spiBeans = ConcurrentHashMap.newKeySet();
     private final Set<Class<?>> listenerClasses = ConcurrentHashMap.newKeySet();
     private final Set<Class<?>> sessionBeans = ConcurrentHashMap.newKeySet();
+    private final Set<ClassLoader> beanLoaders = ConcurrentHashMap.newKeySet();
     private final Set<String> problems = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ClassLoader ejbModule;
     private volatile @Nullable WebModules webModules;
@@ -115,6 +116,13 @@ public class OutboxExtension implements Extension {
         }
     }
 
+    void beanLoader(@Observes ProcessManagedBean<?> found) {
+        ClassLoader loader = found.getBean().getBeanClass().getClassLoader();
+        if (loader != null) {
+            beanLoaders.add(loader);
+        }
+    }
+
     void listenerBean(@Observes ProcessManagedBean<?> found) {
         if (hasListener(found.getAnnotatedBeanClass())) {
             listenerBeans.put(found.getBean(), found.getAnnotatedBeanClass());
@@ -145,7 +153,8 @@ public class OutboxExtension implements Extension {
     }
 
     void addBeans(@Observes AfterBeanDiscovery discovery, BeanManager beans) {
-        OutboxConfig config = OutboxConfig.read(settings());
+        PersistenceUnits units = PersistenceUnits.seenBy(beanLoaders);
+        OutboxConfig config = OutboxConfig.read(settings(), units.dataSources());
         ListenerCatalog catalog = new ListenerCatalog(config);
         listenerBeans.forEach(catalog::add);
         problems.addAll(catalog.problems());
@@ -168,6 +177,7 @@ public class OutboxExtension implements Extension {
         Settings read = settings();
         singleton(discovery, Settings.class, lookup -> read);
         singleton(discovery, OutboxConfig.class, lookup -> config);
+        singleton(discovery, PersistenceUnits.class, lookup -> units);
         WebModules wars = new WebModules(Objects.requireNonNull(ejbModule));
         webModules = wars;
         singleton(discovery, WebModules.class, lookup -> wars);
@@ -215,7 +225,7 @@ public class OutboxExtension implements Extension {
     }
 
     private boolean isInMemory() {
-        return OutboxConfig.read(settings()).provider() == Provider.MEMORY;
+        return OutboxConfig.provider(settings()) == Provider.MEMORY;
     }
 
     private <T> List<T> all(Class<T> type, BeanManager beans) {

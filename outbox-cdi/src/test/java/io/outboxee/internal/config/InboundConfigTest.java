@@ -37,7 +37,7 @@ class InboundConfigTest {
                         "firefly.eda.inbound.billingeu",
                         Format.LARAFLY,
                         null,
-                        OutboxConfig.DEFAULT_CONNECTION));
+                        JndiNames.DEFAULT_DATA_SOURCE));
     }
 
     @ParameterizedTest

@@ -28,7 +28,7 @@ class OutboxConfigTest {
     void defaults() {
         OutboxConfig config = TestConfig.of();
 
-        assertThat(config.provider()).isEqualTo(Provider.MEMORY);
+        assertThat(config.provider()).isEqualTo(Provider.DATABASE);
         assertThat(config.connections()).containsExactly("java:comp/DefaultDataSource");
         assertThat(config.store())
                 .isEqualTo(new StoreSettings(
@@ -189,7 +189,6 @@ class OutboxConfigTest {
             database.retention.inbox  | -P1D      | P30D
             database.table            | a;b       | schema.name
             database.relay.events     | ,         | one or more patterns
-            database.relay.downstream-provider | kafka | firefly.eda.provider is memory
             """)
     void aBadValueNamesItsKeyAndWhatIsAllowed(String key, String value, String allowed) {
         assertThatThrownBy(() -> TestConfig.of(Key.PREFIX + key + "=" + value))
@@ -199,6 +198,8 @@ class OutboxConfigTest {
 
     @Test
     void conflictsAreRefused() {
+        assertThatThrownBy(() -> TestConfig.of("firefly.eda.provider=memory", DB + "relay.downstream-provider=kafka"))
+                .hasMessageContainingAll("relay.downstream-provider", "firefly.eda.provider is memory");
         assertThatThrownBy(() -> TestConfig.of(DB + "batch-size=1", DB + "batch_size=2"))
                 .hasMessageContainingAll("set twice", "batch-size", "batch_size");
         assertThatThrownBy(() -> TestConfig.of(DB + "retry.backoff-ms=9", DB + "retry.max-backoff-ms=8"))

@@ -7,6 +7,7 @@ import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Settings;
 import io.outboxee.internal.config.Spelling;
 import io.outboxee.internal.config.SubscriptionConfig;
+import io.outboxee.internal.platform.PersistenceUnits;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.PropertiesConfigSourceLoader;
 import io.smallrye.config.SmallRyeConfigBuilder;
@@ -53,7 +54,10 @@ public final class KitConfig {
 
     OutboxConfig read() {
         refuse(own.unknownKeyWarnings());
-        OutboxConfig config = OutboxConfig.read(all);
+        OutboxConfig config = OutboxConfig.withoutServer(
+                all,
+                PersistenceUnits.seenBy(List.of(Thread.currentThread().getContextClassLoader()))
+                        .dataSources());
         // Nothing is received here, but a mistake in these keys would stop a deployment.
         InboundConfig.read(all, config);
         return config;
