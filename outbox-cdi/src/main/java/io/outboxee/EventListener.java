@@ -11,8 +11,8 @@ import java.lang.annotation.Target;
  * decoded payload, an {@link EventEnvelope}, or both.
  *
  * <p>It runs on a managed thread with a request context and, unless it is {@link #idempotent()}, outside any
- * transaction but its own. If it throws, it alone is called again, until the event runs out of attempts. Its own
- * transaction follows the container's rules, so a checked exception commits by default and is retried all the same.
+ * transaction but its own. If it throws, it alone is called again, until the event runs out of attempts. A call
+ * that fails commits nothing: its own transaction rolls back whatever it throws, even a checked exception.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -80,7 +80,7 @@ public final class TestOutbox implements AutoCloseable {
     /** The same, for work with a result. */
     public <T> T inTransaction(Callable<T> work) {
         try {
-            return node.transactions.required(work, failure -> true);
+            return node.transactions.required(work);
         } catch (Exception failure) {
             throw TestOutbox.<RuntimeException>unchecked(failure);
         }

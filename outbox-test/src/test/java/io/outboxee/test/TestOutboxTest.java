@@ -175,7 +175,7 @@ class TestOutboxTest {
             }
 
             @Override
-            public Scope restore(Map<String, String> headers) {
+            public ContextPropagator.Scope restore(Map<String, String> headers) {
                 tenant.set(headers.get("tenant"));
                 return tenant::remove;
             }
@@ -210,11 +210,11 @@ class TestOutboxTest {
     }
 
     @Test
-    void aListenersOwnTransactionEndsAsAContainerWouldEndIt() {
+    void aListenersOwnTransactionRollsBackWhateverItThrows() {
         try (TestOutbox outbox = TestOutbox.builder()
                 .config("max-attempts", "1")
                 .listener(kit -> new Object() {
-                    @Transactional(rollbackOn = TimeoutException.class)
+                    @Transactional(dontRollbackOn = TimeoutException.class)
                     @EventListener
                     void on(Noted event) throws Exception {
                         kit.event(Echoed.class).fire(new Echoed(event.text()));
@@ -231,7 +231,7 @@ class TestOutboxTest {
 
             outbox.drain();
 
-            assertThat(outbox.published(Echoed.class)).containsExactly(new Echoed("checked"));
+            assertThat(outbox.published(Echoed.class)).isEmpty();
             assertThat(outbox.failed()).hasSize(3);
         }
     }

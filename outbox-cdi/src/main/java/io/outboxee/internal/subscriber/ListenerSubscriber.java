@@ -35,6 +35,15 @@ public abstract class ListenerSubscriber implements Subscriber {
         } catch (OutboxFault ours) {
             return new CallResult.Fault(LogText.describe(ours));
         } catch (Throwable failure) {
+            if (call.guard().hasCommitted()) {
+                LOG.log(
+                        Level.WARNING,
+                        () -> "A call of " + LogText.quote(id())
+                                + " threw after its transaction had committed. It counts"
+                                + " as delivered, since another call would repeat its work",
+                        LogText.withoutMessages(failure));
+                return CallResult.DELIVERED;
+            }
             if (events.size() == 1) {
                 return CallResult.thrown(failure);
             }

@@ -9,6 +9,7 @@ import io.outboxee.internal.platform.listener.BeanListener;
 import io.outboxee.internal.platform.listener.Invoker;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
+import io.outboxee.internal.platform.listener.OwnTransaction;
 import io.outboxee.internal.subscriber.CarriedContext;
 import io.outboxee.internal.subscriber.Tracing;
 import io.outboxee.spi.ContextPropagator;
@@ -58,16 +59,14 @@ record Deployment(PayloadCodec codec, CarriedContext context, RowMaker rows, Lis
         return customizers.isEmpty() ? PayloadCodec.standard() : new PayloadCodec(customizers);
     }
 
-    /** Does what the container's transaction interceptor would. */
+    /** Does what the container's transaction interceptor and the outbox's own would. */
     private static Invoker demarcated(ListenerMethod listener, Invoker invoker, HeapTransactions jta) {
         if (!listener.demarcation().beginsTransaction()) {
             return invoker;
         }
-        return arguments -> jta.required(
-                () -> {
-                    invoker.call(arguments);
-                    return arguments;
-                },
-                failure -> RollbackRules.rollsBack(listener, failure));
+        return arguments -> jta.required(() -> OwnTransaction.watch(() -> {
+            invoker.call(arguments);
+            return arguments;
+        }));
     }
 }

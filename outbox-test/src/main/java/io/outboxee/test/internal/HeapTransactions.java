@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** As much of JTA as the outbox uses: transactions that hold synchronizations and resources, and no data source. */
@@ -22,8 +21,8 @@ public final class HeapTransactions implements TransactionSynchronizationRegistr
     @SuppressWarnings("ThreadLocalUsage") // Two kits on one thread have a transaction each.
     private final ThreadLocal<Open> current = new ThreadLocal<>();
 
-    /** Runs the work in this thread's transaction, or in a new one. The predicate tells which failures roll back. */
-    public <T> T required(Callable<T> work, Predicate<Throwable> rollsBack) throws Exception {
+    /** Runs the work in this thread's transaction, or in a new one. Whatever it throws rolls that back. */
+    public <T> T required(Callable<T> work) throws Exception {
         boolean owner = current.get() == null;
         if (owner) {
             begin();
@@ -32,11 +31,9 @@ public final class HeapTransactions implements TransactionSynchronizationRegistr
         try {
             result = work.call();
         } catch (Exception | Error failure) {
-            if (rollsBack.test(failure)) {
-                setRollbackOnly();
-            }
+            setRollbackOnly();
             if (owner) {
-                endAfter(failure);
+                rollback();
             }
             throw failure;
         }
@@ -44,18 +41,6 @@ public final class HeapTransactions implements TransactionSynchronizationRegistr
             commit();
         }
         return result;
-    }
-
-    private void endAfter(Throwable failure) {
-        if (getRollbackOnly()) {
-            rollback();
-            return;
-        }
-        try {
-            commit();
-        } catch (RollbackException refused) {
-            failure.addSuppressed(refused);
-        }
     }
 
     @Override
@@ -106,7 +91,7 @@ public final class HeapTransactions implements TransactionSynchronizationRegistr
     @Override
     public <T> T inNewTransaction(Work<T> work) throws SQLException {
         try {
-            return required(work::run, failure -> true);
+            return required(work::run);
         } catch (SQLException | RuntimeException failure) {
             throw failure;
         } catch (Exception rolledBack) {

@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.CommitGuard;
 import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.model.TypePatterns;
@@ -54,13 +55,14 @@ public final class BeanListener extends ListenerSubscriber {
 
     @Override
     protected void handle(Invocation call) throws Exception {
-        surroundings.run(() -> trace(call.events()));
+        surroundings.run(() -> trace(call));
     }
 
-    private void trace(List<EventEnvelope> events) throws Exception {
+    private void trace(Invocation call) throws Exception {
+        List<EventEnvelope> events = call.events();
         inSpan(
                 services.tracing().process(events, id()),
-                () -> services.context().within(events, () -> call(events)));
+                () -> services.context().within(events, () -> decodeAndCall(call)));
     }
 
     private static void inSpan(Tracing.Span span, CarriedContext.Work work) throws Exception {
@@ -74,14 +76,15 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    private void call(List<EventEnvelope> events) throws Exception {
+    private void decodeAndCall(Invocation call) throws Exception {
+        List<EventEnvelope> events = call.events();
         List<Item> items = new ArrayList<>(events.size());
         events.forEach(event -> items.add(listener.parameters().decode(event, services.codec())));
         try {
             if (listener.inbox() == null) {
-                callInItsOwnTransaction(items);
+                callInItsOwnTransaction(items, call.guard());
             } else {
-                callOnce(listener.inbox(), items);
+                callOnce(listener.inbox(), items, call.guard());
             }
         } catch (Exception | Error failure) {
             rollBackAfter(failure);
@@ -89,8 +92,8 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    private void callInItsOwnTransaction(List<Item> items) throws Exception {
-        try (OwnTransaction own = OwnTransaction.expect(services.transactions().registry())) {
+    private void callInItsOwnTransaction(List<Item> items, CommitGuard guard) throws Exception {
+        try (OwnTransaction own = OwnTransaction.expect(services.transactions().registry(), guard)) {
             invoke(items);
             if (own.isUncommitted()) {
                 throw rolledBack();
@@ -101,8 +104,9 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    private void callOnce(String inbox, List<Item> items) throws Exception {
+    private void callOnce(String inbox, List<Item> items, CommitGuard guard) throws Exception {
         List<Item> fresh = beginWithEntries(inbox, items);
+        new OwnTransaction(services.transactions().registry(), guard).attach();
         if (items.size() > 1 && !listener.parameters().lists()) {
             for (Item item : fresh) {
                 if (Thread.interrupted()) {

@@ -1,5 +1,6 @@
 package io.outboxee.internal.platform.listener;
 
+import io.outboxee.internal.engine.CommitGuard;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.util.AnnotationLiteral;
 import jakarta.interceptor.AroundInvoke;
@@ -15,39 +16,80 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Learns how the transaction that the container begins around a listener ends. If that was marked for rollback, the
- * container rolls it back and lets the call return as if all were well.
+ * Makes the transaction of one listener call end as the call counts: a call that fails commits nothing, and one that has
+ * committed is delivered. Left to itself, a container commits after a checked exception, after one that is listed in
+ * {@code dontRollbackOn} and, on Payara, after an {@code Error}; each retry would then repeat the listener's writes. It
+ * also lets a call return as if all were well when it has rolled back a transaction that was marked for rollback.
  */
 public final class OwnTransaction implements Synchronization, AutoCloseable {
 
     private static final ThreadLocal<OwnTransaction> EXPECTED = new ThreadLocal<>();
 
     private final TransactionSynchronizationRegistry registry;
-    private volatile boolean uncommitted;
+    private final CommitGuard guard;
+    private boolean begun;
 
-    private OwnTransaction(TransactionSynchronizationRegistry registry) {
+    OwnTransaction(TransactionSynchronizationRegistry registry, CommitGuard guard) {
         this.registry = registry;
+        this.guard = guard;
     }
 
-    /** Watches the next call of a {@link Watched} method on this thread. */
-    static OwnTransaction expect(TransactionSynchronizationRegistry registry) {
-        OwnTransaction watch = new OwnTransaction(registry);
+    /** Watches the transaction that the container begins for the next call of a {@link Watched} method on this thread. */
+    static OwnTransaction expect(TransactionSynchronizationRegistry registry, CommitGuard guard) {
+        OwnTransaction watch = new OwnTransaction(registry, guard);
         EXPECTED.set(watch);
         return watch;
     }
 
+    /**
+     * Calls a listener method inside the transaction that was just begun for it. When the application calls that method
+     * itself, no delivery is expected, and the container's rules apply. Public for the test kit, which has no interceptors.
+     */
+    public static <T extends @Nullable Object> T watch(Callable<T> method) throws Exception {
+        OwnTransaction expected = EXPECTED.get();
+        if (expected == null) {
+            return method.call();
+        }
+        expected.close();
+        expected.attach();
+        try {
+            return method.call();
+        } catch (Throwable failure) {
+            expected.preventCommit();
+            throw failure;
+        }
+    }
+
+    /** Follows this thread's transaction to its end. */
+    void attach() {
+        int status = registry.getTransactionStatus();
+        begun = status != Status.STATUS_NO_TRANSACTION;
+        if (status == Status.STATUS_ACTIVE) {
+            registry.registerInterposedSynchronization(this);
+        }
+    }
+
+    /** Whether the call had a transaction that has not committed. */
     boolean isUncommitted() {
-        return uncommitted;
+        return begun && !guard.hasCommitted();
     }
 
     @Override
-    public void beforeCompletion() {}
+    public void beforeCompletion() {
+        if (!guard.mayCommit()) {
+            registry.setRollbackOnly();
+        }
+    }
 
     @Override
     public void afterCompletion(int status) {
-        uncommitted = status != Status.STATUS_COMMITTED;
+        if (status == Status.STATUS_COMMITTED) {
+            guard.committed();
+        }
     }
 
     @Override
@@ -55,11 +97,10 @@ public final class OwnTransaction implements Synchronization, AutoCloseable {
         EXPECTED.remove();
     }
 
-    private void attach() {
-        int status = registry.getTransactionStatus();
-        uncommitted = status != Status.STATUS_NO_TRANSACTION;
-        if (status == Status.STATUS_ACTIVE) {
-            registry.registerInterposedSynchronization(this);
+    // Marking a transaction that the server has already rolled back would throw, and hide the listener's failure.
+    private void preventCommit() {
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+            registry.setRollbackOnly();
         }
     }
 
@@ -78,22 +119,17 @@ public final class OwnTransaction implements Synchronization, AutoCloseable {
         private static final long serialVersionUID = 1L;
     }
 
-    /** Runs inside the container's own transaction interceptor. */
+    /** Runs directly inside the interceptor of {@code @Transactional}, so that it sees what later ones throw too. */
     @Watched
     @Interceptor
-    @Priority(Interceptor.Priority.LIBRARY_BEFORE)
+    @Priority(Interceptor.Priority.PLATFORM_BEFORE + 201)
     public static class Watcher implements Serializable {
 
         private static final long serialVersionUID = 1L;
 
         @AroundInvoke
-        Object watch(InvocationContext call) throws Exception {
-            OwnTransaction expected = EXPECTED.get();
-            if (expected != null) {
-                expected.close();
-                expected.attach();
-            }
-            return call.proceed();
+        Object intercept(InvocationContext call) throws Exception {
+            return watch(call::proceed);
         }
     }
 }
