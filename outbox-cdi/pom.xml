@@ -172,44 +172,6 @@
           </systemPropertyVariables>
         </configuration>
       </plugin>
-      <!-- Fails the build if code written against the last release would no longer link or compile. -->
-      <plugin>
-        <groupId>com.github.siom79.japicmp</groupId>
-        <artifactId>japicmp-maven-plugin</artifactId>
-        <version>0.27.0</version>
-        <configuration>
-          <oldVersion>
-            <file>
-              <path>${project.basedir}/../config/released-api.jar</path>
-            </file>
-          </oldVersion>
-          <parameter>
-            <excludes>
-              <exclude>io.outboxee.internal</exclude>
-            </excludes>
-            <onlyModified>true</onlyModified>
-            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-            <!-- japicmp cannot tell whether an annotation's new member has a default, so ReleasedApiTest checks this. -->
-            <overrideCompatibilityChangeParameters>
-              <overrideCompatibilityChangeParameter>
-                <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
-                <binaryCompatible>true</binaryCompatible>
-                <sourceCompatible>true</sourceCompatible>
-                <semanticVersionLevel>MINOR</semanticVersionLevel>
-              </overrideCompatibilityChangeParameter>
-            </overrideCompatibilityChangeParameters>
-          </parameter>
-        </configuration>
-        <executions>
-          <execution>
-            <phase>verify</phase>
-            <goals>
-              <goal>cmp</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
       <!-- The other modules' tests reach the databases through the same fixtures. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeSet;
 
 /**
  * Looks into the outbox and mends it. It checks no permissions: guard whatever calls it.
@@ -76,13 +75,7 @@ public interface OutboxAdmin {
      *
      * @return how many were deleted
      */
-    default long discardAll(Collection<Long> ids) {
-        long deleted = 0;
-        for (long id : new TreeSet<>(ids).descendingSet()) {
-            deleted += discard(id) ? 1 : 0;
-        }
-        return deleted;
-    }
+    long discardAll(Collection<Long> ids);
 
     /** Deletes the rows that became {@code PUBLISHED} longer ago than this, and counts them. */
     long purgePublished(Duration olderThan);

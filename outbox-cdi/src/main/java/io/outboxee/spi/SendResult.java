@@ -9,14 +9,9 @@ public final class SendResult {
 
     private final Status status;
     private final String reason;
-    private final boolean brokerUp;
 
     private SendResult(Status status, String reason) {
-        this(status, reason, status != Status.UNAVAILABLE);
-    }
 
-    private SendResult(Status status, String reason, boolean brokerUp) {
-        this.brokerUp = brokerUp;
         this.status = status;
         this.reason = Objects.requireNonNull(reason, "reason");
     }
@@ -38,19 +33,13 @@ public final class SendResult {
 
     /**
      * The broker is up, but cannot take this event for now: a queue is full, or a partition has no leader. The event
-     * waits as if {@linkplain #unavailable unavailable}, which is its status, and all others are still sent. So give
-     * this answer quickly.
+     * waits at no cost in attempts, and all others are still sent. So give this answer quickly.
      */
     public static SendResult deferred(String reason) {
-        return new SendResult(Status.UNAVAILABLE, reason, true);
+        return new SendResult(Status.DEFERRED, reason);
     }
 
-    /** False only for {@link #unavailable}. */
-    public boolean isBrokerUp() {
-        return brokerUp;
-    }
-
-    /** Which of the three it is. */
+    /** Which of the four it is. */
     public Status status() {
         return status;
     }
@@ -71,7 +60,9 @@ public final class SendResult {
         ACCEPTED,
         /** See {@link SendResult#rejected}. */
         REJECTED,
-        /** See {@link SendResult#unavailable} and {@link SendResult#deferred}. */
+        /** See {@link SendResult#deferred}. */
+        DEFERRED,
+        /** See {@link SendResult#unavailable}. */
         UNAVAILABLE
     }
 }

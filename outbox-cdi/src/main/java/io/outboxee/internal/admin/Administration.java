@@ -25,9 +25,7 @@ public interface Administration {
     List<ListenerInfo> listeners();
 
     /** Of each source that this node receives from, by name; empty if there is none. It never waits. */
-    default List<InboundStatus> inbound() {
-        return List.of();
-    }
+    List<InboundStatus> inbound();
 
     /** A listener, as operators are told of it. */
     record ListenerInfo(String id, String method, String types, int order, boolean idempotent) {}

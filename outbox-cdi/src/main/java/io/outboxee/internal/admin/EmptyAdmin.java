@@ -6,6 +6,7 @@ import io.outboxee.OutboxCounts;
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,6 +45,11 @@ public final class EmptyAdmin implements OutboxAdmin {
 
     @Override
     public long discard(OutboxFilter filter) {
+        return 0;
+    }
+
+    @Override
+    public long discardAll(Collection<Long> ids) {
         return 0;
     }
 

@@ -105,7 +105,8 @@ public final class RelaySubscriber implements Subscriber {
         return switch (result.status()) {
             case ACCEPTED -> CallResult.DELIVERED;
             case REJECTED -> new CallResult.Failed(result.reason(), null);
-            case UNAVAILABLE -> new CallResult.Unavailable(result.reason(), result.isBrokerUp());
+            case DEFERRED -> new CallResult.Unavailable(result.reason(), true);
+            case UNAVAILABLE -> new CallResult.Unavailable(result.reason(), false);
         };
     }
 

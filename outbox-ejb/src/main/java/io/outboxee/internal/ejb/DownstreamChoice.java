@@ -20,7 +20,7 @@ record DownstreamChoice(String name, List<Bean<?>> beans) {
 
     private static final Pattern THE_OUTBOX = Pattern.compile(
             "(?i)outbox|database|postgres(ql)?|memory|(" + Pattern.quote(EventPublisher.class.getPackageName())
-                    + "\\.(internal\\.(write|ingest)\\.)?)?(Cdi)?EventPublisher");
+                    + "\\.(internal\\.ingest\\.)?)?(Cdi)?EventPublisher");
 
     Optional<Bean<?>> bean() {
         List<Bean<?>> named = beans.stream().filter(this::isNamed).toList();

@@ -1,6 +1,7 @@
 package io.outboxee.internal.broker.kafka;
 
 import static io.outboxee.spi.SendResult.Status.ACCEPTED;
+import static io.outboxee.spi.SendResult.Status.DEFERRED;
 import static io.outboxee.spi.SendResult.Status.REJECTED;
 import static io.outboxee.spi.SendResult.Status.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -100,7 +101,7 @@ class KafkaRelayIT extends RelayContract<KafkaBroker> {
             await().until(() -> !admin.listTopics().names().get().contains(topic));
         }
 
-        assertThat(adapter.send(eventsTo(topic, 1)).get(0).status()).isIn(UNAVAILABLE, REJECTED);
+        assertThat(adapter.send(eventsTo(topic, 1)).get(0).status()).isIn(UNAVAILABLE, DEFERRED, REJECTED);
         assertThat(adapter.send(eventsTo(topic, 1)).get(0).status()).isEqualTo(REJECTED);
     }
 
@@ -172,7 +173,9 @@ class KafkaRelayIT extends RelayContract<KafkaBroker> {
                 eventTo(healthy).eventId("before").build(),
                 eventTo(partly).partitionKey(keyFor(1)).build(),
                 eventTo(outOfSync).build()));
-        assertThat(first).allMatch(SendResult::isBrokerUp);
+        assertThat(first)
+                .extracting(SendResult::status)
+                .containsExactly(SendResult.Status.ACCEPTED, DEFERRED, DEFERRED);
         assertThat(first.toString()).contains("[ACCEPTED", "partition 1 has no leader", "min.insync.replicas");
 
         List<NewRow> rows = new ArrayList<>();
@@ -213,7 +216,7 @@ class KafkaRelayIT extends RelayContract<KafkaBroker> {
         assertThat(Files.readString(Path.of("../docs/relay.md"))).contains("from " + answers.get(0));
         assertThat(answers.get(1)).isEqualTo("ACCEPTED");
         assertThat(answers.get(2)).startsWith("REJECTED").contains("UnknownTopicOrPartitionException");
-        assertThat(answers.get(3)).startsWith("UNAVAILABLE").contains("has no leader");
+        assertThat(answers.get(3)).startsWith("DEFERRED").contains("has no leader");
         assertThat(receiver(healthy).awaitEvents(1)).hasSize(1);
     }
 

@@ -80,7 +80,7 @@ class KafkaTlsIT {
 
     private static void assertOutage(Map<String, String> config, String... reason) {
         SendResult result = send(config, broker.newDestination()).get(0);
-        assertThat(result.isBrokerUp()).as("%s", result).isFalse();
+        assertThat(result.status()).as("%s", result).isEqualTo(SendResult.Status.UNAVAILABLE);
         assertThat(result.reason()).contains(reason).doesNotContain(PASSWORD);
     }
 

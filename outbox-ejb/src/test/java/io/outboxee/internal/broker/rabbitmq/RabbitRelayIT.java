@@ -131,8 +131,7 @@ class RabbitRelayIT extends RelayContract<RabbitBroker> {
         List<EventEnvelope> batch = eventsTo(route, 10);
 
         for (int tries = 0; tries < 3; tries++) {
-            assertThat(adapter.send(batch))
-                    .allMatch(result -> result.status() == SendResult.Status.UNAVAILABLE && result.isBrokerUp());
+            assertThat(adapter.send(batch)).allMatch(result -> result.status() == SendResult.Status.DEFERRED);
         }
         broker.channel().queueDelete(full);
         assertAccepted(adapter.send(batch));

@@ -65,7 +65,7 @@ class RabbitTlsIT {
     }
 
     private void assertOutage(SendResult result, String reason) throws IOException {
-        assertThat(result.isBrokerUp()).as("%s", result).isFalse();
+        assertThat(result.status()).as("%s", result).isEqualTo(SendResult.Status.UNAVAILABLE);
         assertThat(result.reason()).contains(reason);
         assertThat(broker.channel().messageCount(queue)).isZero();
     }
