@@ -68,7 +68,7 @@ class ActivityTest extends SubscriptionContract {
                 .extracting(Sample::allFinished, Sample::storedPerSecond, Sample::pending)
                 .containsExactly(tuple(20L, 14.0, 50L), tuple(10L, 1.8, 0L), tuple(0L, 0.0, 0L));
         assertThat(Cluster.rate(cluster.history(), Sample::allFinished)).hasValue(1);
-        assertThat(cluster.whyAlone()).contains("V4__subscriptions.sql");
+        assertThat(cluster.whyAlone()).isNull();
     }
 
     @Test

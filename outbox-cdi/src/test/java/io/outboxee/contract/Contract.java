@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -46,7 +47,8 @@ abstract class Contract {
                 .getOrComputeIfAbsent(target.database, Contract::migrated, Db.class);
         boolean many = target.database != TestDatabase.SQLITE && db.count("1 = 1") > 1000;
         db.update((many ? "TRUNCATE TABLE" : "DELETE FROM") + " firefly_eda_outbox");
-        db.update("DELETE FROM firefly_eda_inbox");
+        Stream.of("inbox", "deliveries", "subscriptions", "nodes")
+                .forEach(table -> db.update("DELETE FROM firefly_eda_" + table));
     };
 
     private static Db migrated(TestDatabase kind) {
@@ -124,7 +126,7 @@ abstract class Contract {
         JdbcStore store = writer.store();
         if (target.database != TestDatabase.SQLITE) {
             // A node finds its tables before it writes, in a transaction of its own.
-            store.subscriptions().exists();
+            store.subscriptions().survey();
         }
         return new Transaction(connection, store);
     }

@@ -70,9 +70,7 @@ record DatabaseWorld(SubscriptionContract test, SubscriptionStore subscriptions)
         String columns = "id, event_id, status, claimed_by, " + test.db.asText("claimed_until") + ", error_message";
         List<List<String>> rows =
                 new ArrayList<>(test.db.rows("SELECT " + columns + ", '' FROM firefly_eda_outbox ORDER BY id"));
-        if (hasCopies()) {
-            rows.addAll(test.db.rows("SELECT " + columns + ", subscription FROM firefly_eda_deliveries ORDER BY id"));
-        }
+        rows.addAll(test.db.rows("SELECT " + columns + ", subscription FROM firefly_eda_deliveries ORDER BY id"));
         return rows.stream()
                 .map(row -> new Row(
                         row.get(6),
@@ -83,14 +81,6 @@ record DatabaseWorld(SubscriptionContract test, SubscriptionStore subscriptions)
                         row.get(4) == null ? null : Instant.parse(row.get(4).replace(' ', 'T') + "Z"),
                         row.get(5)))
                 .toList();
-    }
-
-    private boolean hasCopies() {
-        try {
-            return subscriptions.exists();
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     @Override

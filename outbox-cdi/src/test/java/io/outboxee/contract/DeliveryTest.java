@@ -175,7 +175,7 @@ class DeliveryTest extends Contract {
     }
 
     @Test
-    void claimsOncePerPollWhenIdle() {
+    void looksOncePerPollWhenIdle() {
         List<String> statements = new ArrayList<>();
         TestNode node = node(Listener.named("listener"));
         node.dataSource = Connections.watched(db.pool, statements::add);
@@ -183,15 +183,13 @@ class DeliveryTest extends Contract {
         statements.clear();
 
         for (int tick = 0; tick < 50; tick++) {
-            clock.advance(node.engine.tickInterval());
+            clock.advance(Duration.ofMillis(100));
             node.engine.tick();
             node.runTasks();
         }
 
-        assertThat(statements)
-                .filteredOn(sql -> sql.contains("claimed_until IS NULL"))
-                .hasSize(10);
-        assertThat(statements).noneMatch(sql -> sql.startsWith("UPDATE"));
+        assertThat(statements).filteredOn(sql -> sql.contains(" AS probe ")).hasSize(10);
+        assertThat(statements).noneMatch(sql -> sql.contains("claimed_until IS NULL"));
     }
 
     @Test

@@ -34,7 +34,7 @@ class MigrationToolsTest extends OwnDatabase {
         NEW("0"),
         LARAFLY_BEFORE_LEASES("1"),
         LARAFLY("2"),
-        MADE_BY_MIGRATE("3");
+        MADE_BY_MIGRATE("5");
 
         final String baseline;
 
@@ -73,7 +73,7 @@ class MigrationToolsTest extends OwnDatabase {
         flyway().locations(location).target("3").load().migrate();
 
         assertThat(flyway().locations(location).load().migrate().migrationsExecuted)
-                .isOne();
+                .isEqualTo(2);
 
         assertThatEventsFlow(Start.NEW);
     }

@@ -185,9 +185,7 @@ final class Simulation {
     }
 
     private void setPaused(String name, boolean paused) throws SQLException {
-        if (world.subscriptions().exists()) {
-            world.subscriptions().setPaused(name, paused);
-        }
+        world.subscriptions().setPaused(name, paused);
     }
 
     private String subscriptionOf(String subscriber) {

@@ -326,6 +326,7 @@ class StallTest extends Contract {
         TestNode node = watched(Listener.named("listener"));
         node.dataSource = Connections.watched(db.pool, sql -> {
             if (sql.contains("SET claimed_by = ?")) {
+                node.runTasks();
                 clock.advance(STALL);
                 node.engine.tick();
                 stalls.add(node.engine.status().stall());

@@ -9,7 +9,6 @@ import io.outboxee.SubscriptionInfo;
 import io.outboxee.Subscriptions;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.NewRow;
@@ -91,19 +90,6 @@ class SubscriptionAdminTest extends SubscriptionContract {
         subscriptionsOf(consumer, model).resume("default");
         pass(5, consumer);
         assertThat(model.ids()).containsExactly("e");
-    }
-
-    @Test
-    void withoutTheRightToMakeTablesAPauseIsRefusedWithTheSql() throws SQLException {
-        TestNode node = node(model);
-        node.schema = SchemaMode.NONE;
-        Subscriptions subscriptions = subscriptionsOf(node.drain(), model);
-
-        assertThatIllegalStateException()
-                .isThrownBy(() -> subscriptions.pause("default"))
-                .withMessageContaining("CREATE TABLE firefly_eda_deliveries");
-        subscriptions.resume("default");
-        assertThat(subscriptions().exists()).isFalse();
     }
 
     @Test
@@ -244,9 +230,9 @@ class SubscriptionAdminTest extends SubscriptionContract {
     }
 
     @Test
-    void theStatusCoversAllSubscriptionsAndNamesThemOnceTheirTablesExist() {
+    void theStatusCoversAllSubscriptions() {
         publish(events("e", 12, "k"));
-        assertThat(status(node(false)).subscriptions()).isEmpty();
+
         TestNode node =
                 node(false, model, failingWhile(new AtomicBoolean(true), "mail").in("mail"));
         subscriptionsOf(node).pause("default");

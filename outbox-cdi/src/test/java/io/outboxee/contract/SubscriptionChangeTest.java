@@ -116,7 +116,7 @@ class SubscriptionChangeTest extends SubscriptionContract {
     void aRowCommittedAfterARegistrationIsNeverClaimedWithoutIt() {
         assumeTrue(overlapsTransactions());
         for (int moment = 1; ; moment++) {
-            dropSubscriptionTables();
+            db.update("DELETE FROM firefly_eda_subscriptions");
             Listener billing = Listener.named("billing");
             TestNode other = application("billing", billing);
             TestNode node = node(model);
@@ -145,10 +145,13 @@ class SubscriptionChangeTest extends SubscriptionContract {
     }
 
     @Test
-    void anApplicationThatIsDownWhenTheTablesAppearLosesNothing() throws SQLException {
+    void anApplicationThatIsStoredAsWantingEverythingLosesNothing() throws SQLException {
         Listener mail = new Listener("mail", "thing.happened", event -> {});
         publish(event("before"));
         node(model, mail).drain();
+        db.update(
+                "UPDATE firefly_eda_subscriptions SET listeners = ?",
+                "[{\"id\":\"*\",\"types\":[\"*\"],\"registered\":\"2026-10-12T09:00:00Z\",\"seen\":\"2026-10-12T09:00:00Z\"}]");
         TestNode billing = application("billing", Listener.named("billing")).drain();
         publish(new NewRow("e0", "thing.happened", "d", "{}", Map.of(), "k", null, true), event("e1", "k"));
         pass(30, billing);

@@ -1,32 +1,13 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.config.SchemaMode;
-import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.store.SubscriptionStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 
-/** A test of subscriptions. Their tables go afterwards, as the other tests run without them. */
+/** A test of subscriptions.  */
 abstract class SubscriptionContract extends AdminContract {
-    @AfterEach
-    void dropSubscriptionTables() {
-        stopNodes();
-        if (db != null) {
-            db.update("DROP TABLE IF EXISTS firefly_eda_subscriptions");
-            db.update("DROP TABLE IF EXISTS firefly_eda_deliveries");
-            db.update("DROP TABLE IF EXISTS firefly_eda_nodes");
-        }
-    }
-
-    @Override
-    TestNode node(Subscriber... listeners) {
-        TestNode node = super.node(listeners);
-        node.schema = SchemaMode.MIGRATE;
-        return node;
-    }
 
     /** The application with this {@code default-subscription}. */
     TestNode application(String name, Listener listener) {

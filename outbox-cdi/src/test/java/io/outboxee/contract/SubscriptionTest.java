@@ -7,7 +7,6 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.EventFailed;
 import io.outboxee.RetryLater;
 import io.outboxee.internal.config.EngineSettings;
-import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.spi.SendResult;
@@ -162,8 +161,7 @@ class SubscriptionTest extends SubscriptionContract {
     @Test
     void theOnlySubscriptionIsPausedWithoutCopies() throws SQLException {
         TestNode node = node(model).drain();
-        node.store().subscriptions().create();
-        node.drain();
+
         subscriptions().setPaused("default", true);
         publish(event("e"));
 
@@ -359,22 +357,5 @@ class SubscriptionTest extends SubscriptionContract {
 
         // One for each poll, and a heartbeat in every tenth.
         assertThat(transactions).hasValue(88);
-    }
-
-    @Test
-    void withNoNameThereAreNoTablesAndANameAsksForThem() {
-        publish(event("e"));
-        node(model).drain();
-        TestNode named = node(model.in("mail"));
-        named.schema = SchemaMode.VALIDATE;
-        named.drain();
-
-        assertThat(model.ids()).containsExactly("e");
-        assertThatThrownBy(() -> copies("event_id")).hasCauseInstanceOf(SQLException.class);
-        assertThatThrownBy(() -> named.engine.awaitSchema(Duration.ZERO))
-                .hasMessageContainingAll(
-                        "schema is validate",
-                        "CREATE TABLE firefly_eda_deliveries",
-                        "CREATE TABLE firefly_eda_subscriptions");
     }
 }

@@ -67,6 +67,7 @@ class TableLocationTest extends OwnDatabase {
         node().store().firstTime("listener", "earlier");
         db.update("CREATE SCHEMA \"My-App$1\"");
         db.update("ALTER TABLE firefly_eda_outbox SET SCHEMA \"My-App$1\"");
+        db.update("DROP TABLE firefly_eda_deliveries");
 
         try (HikariDataSource pool =
                 db.newPool(config -> config.setConnectionInitSql("SET search_path TO public, \"My-App$1\""))) {

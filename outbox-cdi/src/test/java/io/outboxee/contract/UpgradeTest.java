@@ -41,7 +41,6 @@ class UpgradeTest extends OwnDatabase {
         tables = ReleasedTables.ofFormat1(db);
         writeReleasedRows();
         TestNode node = relaying(stock, mail);
-        node.store().subscriptions().create();
 
         run(node, 8);
 

@@ -68,7 +68,7 @@ public class Engines {
 
     public void createWithSubscriptions(String table) throws SQLException {
         createTable(table);
-        store(table, SchemaMode.MIGRATE).subscriptions().create();
+        store(table, SchemaMode.MIGRATE).prepare();
     }
 
     public AutoCloseable start(Consumer consumer) {

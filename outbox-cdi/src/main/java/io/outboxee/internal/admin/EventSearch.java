@@ -27,13 +27,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Walks the outbox and the subscriptions' copies as one table, which has a row for each event in its worst state. */
 final class EventSearch {
 
     private final SearchableStore store;
-    private final @Nullable CopySearch copies;
+    private final CopySearch copies;
     private final Selection selection;
     private final boolean inOutbox;
 
@@ -41,7 +40,7 @@ final class EventSearch {
     EventSearch(SearchableStore store, Selection selection) throws SQLException {
         this.store = store;
         this.selection = selection;
-        copies = store.copies().orElse(null);
+        copies = store.copies();
         String name = selection.filter().subscription().orElse(null);
         if (name == null) {
             inOutbox = true;
@@ -56,28 +55,19 @@ final class EventSearch {
 
     /** The highest id that an event has, or 0. */
     static long lastId(SearchableStore store) throws SQLException {
-        long inOutbox = store.counts().lastId();
-        Optional<CopySearch> copies = store.copies();
-        return copies.isEmpty() ? inOutbox : Math.max(inOutbox, copies.get().lastOutboxId());
+        return Math.max(store.counts().lastId(), store.copies().lastOutboxId());
     }
 
     /** The worst of the events that have this id, of which there are several only if the database has reused it. */
     static Optional<Match> byId(SearchableStore store, long id) throws SQLException {
-        Optional<CopySearch> copies = store.copies();
-        if (copies.isEmpty()) {
-            return Optional.of(inOutbox(id));
-        }
-        return events(copies.get().outlines(List.of(id))).stream()
+        return events(store.copies().outlines(List.of(id))).stream()
                 .reduce((one, other) -> worst(one).orWorse(worst(other)) == worst(one) ? one : other)
                 .flatMap(event -> inWorstState(event, row -> true));
     }
 
     /** The next matches: as many as wanted, or as one window holds. Events that share the last id all come along. */
     Page<Match> next(IdSpan span, int wanted) throws SQLException {
-        if (copies == null) {
-            Page<Long> step = store.search().next(selection, span, wanted);
-            return new Page<>(step.found().stream().map(EventSearch::inOutbox).toList(), step.rest());
-        }
+
         // Any number of published rows may turn out to have copies.
         boolean published = selection.status().equals(Optional.of(Status.PUBLISHED));
         Page<Long> rows = inOutbox
@@ -126,11 +116,7 @@ final class EventSearch {
     /** The next window of failures, with one for each event and subscription. */
     static Page<FailedRow> failures(SearchableStore store, IdSpan span) throws SQLException {
         Page<FailedRow> rows = store.search().failures(span);
-        Optional<CopySearch> copies = store.copies();
-        if (copies.isEmpty()) {
-            return rows;
-        }
-        Page<FailedRow> copied = copies.get().failures(span);
+        Page<FailedRow> copied = store.copies().failures(span);
         IdSpan rest = IdSpan.wider(rows.rest(), copied.rest());
         return new Page<>(
                 Stream.concat(rows.found().stream(), copied.found().stream())
@@ -161,9 +147,5 @@ final class EventSearch {
         return rows.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Match(event.get(0).outboxId(), worst, rows));
-    }
-
-    private static Match inOutbox(long id) {
-        return new Match(id, null, List.of(RowRef.inOutbox(id)));
     }
 }

@@ -16,7 +16,6 @@ import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Selection;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.CopySearch;
 import io.outboxee.internal.store.Search;
 import io.outboxee.internal.store.SearchableStore;
 import java.sql.SQLException;
@@ -136,12 +135,9 @@ public final class Finder {
 
     /** The outbox row with this id, if it is still there, and every copy under it. */
     public List<RowState> deliveries(long id) throws SQLException {
-        Optional<CopySearch> copies = store.copies();
-        List<RowRef> refs = copies.isEmpty()
-                ? List.of(RowRef.inOutbox(id))
-                : copies.get().outlines(List.of(id)).stream()
-                        .map(RowOutline::row)
-                        .toList();
+        List<RowRef> refs = store.copies().outlines(List.of(id)).stream()
+                .map(RowOutline::row)
+                .toList();
         return List.copyOf(rows(refs).values());
     }
 
@@ -162,7 +158,7 @@ public final class Finder {
         List<RowState> rows = new ArrayList<>(store.search().rows(ids.getOrDefault(true, List.of())));
         List<Long> copied = ids.getOrDefault(false, List.of());
         if (!copied.isEmpty()) {
-            rows.addAll(store.copies().orElseThrow().rows(copied));
+            rows.addAll(store.copies().rows(copied));
         }
         return rows.stream().collect(Collectors.toMap(RowState::ref, row -> row));
     }
@@ -176,7 +172,7 @@ public final class Finder {
         }
         for (String name : roster.withCopies()) {
             if (blocksOnFailure.test(name)) {
-                keys.addAll(store.copies().orElseThrow().blockedKeys(name, limit));
+                keys.addAll(store.copies().blockedKeys(name, limit));
             }
         }
         return keys.stream()
@@ -185,9 +181,8 @@ public final class Finder {
                 .toList();
     }
 
-    /** Empty if the tables for subscriptions do not exist. */
     public Registry registry() throws SQLException {
-        return Roster.registryOf(store.subscriptions());
+        return store.subscriptions().survey().registry();
     }
 
     public long lastId() throws SQLException {

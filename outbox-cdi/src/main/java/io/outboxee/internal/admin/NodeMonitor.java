@@ -31,7 +31,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps this node's last hour with one outbox. Where there is a table for it, it leaves a report there after each short
+ * Keeps this node's last hour with one outbox. It leaves a report in a table after each short
  * period, and reads those of the other nodes.
  */
 public final class NodeMonitor {
@@ -150,22 +150,21 @@ public final class NodeMonitor {
 
     private void save() throws SQLException {
         NodeReports reports = store.nodeReports();
-        if (reports.exists()) {
-            List<RunningCall> calls = engine.activity().calls().stream()
-                    .limit(CALLS_REPORTED)
-                    .map(call -> new RunningCall(
-                            call.subscriber(),
-                            call.subscription(),
-                            call.millis(),
-                            call.thread(),
-                            call.eventType(),
-                            call.events(),
-                            call.eventIds().stream().limit(IDS_REPORTED).toList()))
-                    .toList();
-            reports.save(id, Json.BINDING.toJson(report(calls)), clock.instant());
-            if (period % Sample.LONG == 0) {
-                reports.deleteOlderThan(clock.instant().minusMillis(Sample.KEPT));
-            }
+
+        List<RunningCall> calls = engine.activity().calls().stream()
+                .limit(CALLS_REPORTED)
+                .map(call -> new RunningCall(
+                        call.subscriber(),
+                        call.subscription(),
+                        call.millis(),
+                        call.thread(),
+                        call.eventType(),
+                        call.events(),
+                        call.eventIds().stream().limit(IDS_REPORTED).toList()))
+                .toList();
+        reports.save(id, Json.BINDING.toJson(report(calls)), clock.instant());
+        if (period % Sample.LONG == 0) {
+            reports.deleteOlderThan(clock.instant().minusMillis(Sample.KEPT));
         }
     }
 
@@ -199,11 +198,7 @@ public final class NodeMonitor {
 
     private Others readOthers() throws SQLException {
         NodeReports reports = store.nodeReports();
-        if (!reports.exists()) {
-            return new Others(
-                    List.of(),
-                    "Nodes report to each other through a table that this outbox lacks. V4__subscriptions.sql adds it.");
-        }
+
         List<NodeReport> found = new ArrayList<>();
         reports.savedSince(clock.instant().minusMillis(Sample.KEPT)).forEach((node, json) -> {
             try {

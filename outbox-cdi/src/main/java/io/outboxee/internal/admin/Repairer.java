@@ -108,10 +108,7 @@ public final class Repairer {
 
     // An event that has failed in one subscription may wait in another, and one that was not routed yet may be by now.
     private List<Match> followers(List<Match> events) throws SQLException {
-        CopySearch copies = store.copies().orElse(null);
-        if (copies == null) {
-            return List.of();
-        }
+        CopySearch copies = store.copies();
         Set<RowRef> picked =
                 events.stream().flatMap(event -> event.rows().stream()).collect(Collectors.toSet());
         List<RowState> rows = copies.rows(

@@ -25,17 +25,10 @@ import java.util.function.Predicate;
  */
 record Roster(Registry registry, Set<String> withCopies) {
 
-    /** Empty if the tables do not exist. */
-    static Registry registryOf(SubscriptionStore store) throws SQLException {
-        return store.exists() ? store.survey().registry() : Registry.EMPTY;
-    }
-
     static Roster read(SubscriptionStore store) throws SQLException {
-        return store.exists()
-                ? new Roster(
-                        store.survey().registry(),
-                        store.backlogs(1, Instant.EPOCH).copies().keySet())
-                : new Roster(Registry.EMPTY, Set.of());
+        return new Roster(
+                store.survey().registry(),
+                store.backlogs(1, Instant.EPOCH).copies().keySet());
     }
 
     /** Until one is registered, there is {@code default}. */

@@ -108,9 +108,7 @@ public final class StatusMonitor {
 
     private Reading read() throws SQLException {
         Backlogs backlogs = backlogs();
-        if (!store.subscriptions().exists()) {
-            return new Reading(store.describe(), backlogs.total(), List.of(), Registry.EMPTY, null);
-        }
+
         Registry registry = store.subscriptions().survey().registry();
         return new Reading(
                 store.describe(),

@@ -83,7 +83,7 @@ public final class StoreAdmin implements OutboxAdmin {
                     Status.FAILED, backlogs.outbox().failed(),
                     Status.PUBLISHED, store.counts().published()));
             if (!backlogs.copies().isEmpty()) {
-                for (CopiedEvents copied : store.copies().orElseThrow().countEvents()) {
+                for (CopiedEvents copied : store.copies().countEvents()) {
                     Status worst = copied.worst();
                     if (copied.inOutbox() != null) {
                         worst = worst.orWorse(copied.inOutbox());

@@ -26,7 +26,7 @@ public sealed interface StoreStatus {
      * Events can be written, whether or not they are being delivered.
      *
      * @param backlog of the outbox and all subscriptions together
-     * @param subscriptions none while their tables do not exist
+     *
      * @param stalls by subscription
      * @param defects what an administrator must mend about the tables
      */

@@ -12,7 +12,6 @@ import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.Registration;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SubscriptionState;
-import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.SubscriptionStore;
@@ -54,7 +53,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     @Override
     public List<SubscriptionInfo> list() {
         return run(() -> Roster.describe(
-                Roster.registryOf(store),
+                store.survey().registry(),
                 store.backlogs(SubscriptionStore.ALL, clock.instant()),
                 node.idsIn(SubscriptionName.DEFAULT)));
     }
@@ -66,10 +65,7 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     @Override
     public void resume(String given) {
-        run(() -> {
-            String name = known(given);
-            return store.exists() && setPaused(name, false);
-        });
+        run(() -> setPaused(known(given), false));
     }
 
     private boolean setPaused(String name, boolean paused) throws SQLException {
@@ -121,9 +117,7 @@ public final class SubscriptionAdmin implements Subscriptions {
                         + " cannot be removed, as this node has " + node.idsIn(name)
                         + " in it. Deploy without them first, or pause it");
             }
-            if (!store.exists()) {
-                return 0L;
-            }
+
             awaitSilence(name);
             change(
                     name,
@@ -206,31 +200,14 @@ public final class SubscriptionAdmin implements Subscriptions {
         return name;
     }
 
-    /** Makes the tables and registers the subscription, where nothing has needed that yet. */
     private SubscriptionState registered(String given) throws SQLException {
         String name = known(given);
-        if (Roster.registryOf(store).find(name).isEmpty()) {
-            store.create();
-            node.engine().refresh();
-            if (name.equals(SubscriptionName.DEFAULT)) {
-                change(name, this::withDefaultIfEmpty);
-            }
-        }
+
         return store.survey()
                 .registry()
                 .find(name)
                 .orElseThrow(() -> new IllegalArgumentException("The subscription " + LogText.quote(name)
                         + " is no longer registered. Remove it, to delete the deliveries that are left"));
-    }
-
-    // On a node without listeners. Those that have some narrow it.
-    private Registry withDefaultIfEmpty(Registry registry) {
-        Instant now = clock.instant();
-        return registry.subscriptions().isEmpty()
-                ? registry.with(SubscriptionState.unregistered(SubscriptionName.DEFAULT, SubscriptionName.DEFAULT)
-                        .withRegistrations(
-                                List.of(new Registration(Registration.ANY, TypePatterns.of(List.of("*")), now, now))))
-                : registry;
     }
 
     private void change(String name, UnaryOperator<Registry> edit) throws SQLException {

@@ -59,7 +59,7 @@ public final class Engine {
                 () -> {
                     store.prepare();
                     inspector.inspect();
-                    consumers.poller.join();
+                    consumers.poller.poll();
                 },
                 outage,
                 environment.executor(),

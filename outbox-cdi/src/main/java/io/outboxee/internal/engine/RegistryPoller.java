@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /**
  * Keeps this node in the registry, and asks once a poll interval which queues have work, so that an idle subscription
- * costs no transaction of its own. It does nothing until a subscription is named here or met by a claim.
+ * costs no transaction of its own.
  */
 final class RegistryPoller {
     private static final int TRIES = 20;
@@ -28,7 +28,7 @@ final class RegistryPoller {
     private final Consumer<Survey> surveyed;
     private final Outage.Step step;
     private final Loop loop;
-    private volatile boolean inUse;
+
     private volatile Registry latest = Registry.EMPTY;
     private volatile Delay untilNext = Delay.NONE;
 
@@ -53,20 +53,9 @@ final class RegistryPoller {
         });
     }
 
-    /** At start, on the caller's thread. */
-    void join() throws SQLException {
-        if (node.namesAny()) {
-            store.create();
-        }
-        if (node.namesAny() || store.exists()) {
-            poll();
-        }
-    }
-
     /** Takes note of a registry that a claim has read. */
     void met(Registry registry) {
-        if (!inUse || !node.isRegisteredIn(registry) || !registry.names().equals(latest.names())) {
-            inUse = true;
+        if (!node.isRegisteredIn(registry) || !registry.names().equals(latest.names())) {
             pollSoon();
         }
     }
@@ -78,7 +67,7 @@ final class RegistryPoller {
     }
 
     void pollSoon() {
-        if (inUse && step.mayTry(environment.now())) {
+        if (step.mayTry(environment.now())) {
             step.request(loop);
         }
     }
@@ -93,14 +82,14 @@ final class RegistryPoller {
 
     /** On the caller's thread. The tables must be there. */
     synchronized void poll() throws SQLException {
-        inUse = true;
+
         for (int tries = 0; tries < TRIES; tries++) {
             Survey survey = store.survey();
             Registry registry = survey.registry();
             Instant now = environment.now();
             if (registrar.isDue(registry, now)) {
-                boolean othersMayConsume = registry.subscriptions().isEmpty() && store.outboxHasRows();
-                Registry updated = registrar.updated(registry, othersMayConsume, store.copies(), now);
+
+                Registry updated = registrar.updated(registry, store.copies(), now);
                 if (!store.save(registry, updated)) {
                     continue;
                 }

@@ -4,10 +4,8 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Map;
 
-/** Where nodes leave their reports for each other. Its table comes with those for subscriptions. */
+/** Where nodes leave their reports for each other.  */
 public interface NodeReports {
-
-    boolean exists() throws SQLException;
 
     /** Replaces the node's last one. */
     void save(String node, String report, Instant now) throws SQLException;

@@ -5,15 +5,13 @@ import io.outboxee.internal.model.RoutedRow;
 import io.outboxee.internal.model.RowState;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Decides what becomes of outbox rows. A store asks after it has picked them, in the same transaction, so a row that
  * was committed after a registration is never decided without it.
  */
 public interface Routing {
-    /** The registry is empty if the store has no tables for subscriptions. */
-    Mode mode(Optional<Registry> registry, Copies copies) throws SQLException;
+    Mode mode(Registry registry, Copies copies) throws SQLException;
 
     /** For rows in id order. A row that cannot be routed is left out, and so are the later rows of its key. */
     List<RoutedRow> route(Registry registry, Copies copies, List<RowState> rows) throws SQLException;

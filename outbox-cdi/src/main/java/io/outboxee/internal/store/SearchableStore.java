@@ -2,7 +2,6 @@ package io.outboxee.internal.store;
 
 import io.outboxee.internal.model.StoreDescription;
 import java.sql.SQLException;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A store that keeps its rows for operators. Each call commits by itself, apart from any transaction of the caller's. */
@@ -14,8 +13,7 @@ public interface SearchableStore extends Store {
 
     Search search();
 
-    /** Empty while the tables for subscriptions do not exist. */
-    Optional<CopySearch> copies() throws SQLException;
+    CopySearch copies();
 
     /** For a subscription's copies, or with null for the outbox. */
     Repair repair(@Nullable String subscription);

@@ -15,16 +15,6 @@ public interface SubscriptionStore {
     /** As the limit of a count: none. */
     int ALL = Integer.MAX_VALUE;
 
-    /** Whether its tables are there. Only {@link #outbox}, {@link #create} and {@link #backlogs} work without them. */
-    boolean exists() throws SQLException;
-
-    /**
-     * Makes the tables, if the config allows it.
-     *
-     * @throws SchemaMismatch with the SQL to run, if they are incomplete and may not or cannot be made
-     */
-    void create() throws SQLException;
-
     /** The outbox as a queue. While it is routed, a claim returns only the rows that could not be. */
     WorkQueue outbox(Routing routing);
 
@@ -37,8 +27,6 @@ public interface SubscriptionStore {
 
     /** Counts up to so many rows of each status, in the outbox and in each subscription. */
     Backlogs backlogs(int limit, Instant now) throws SQLException;
-
-    boolean outboxHasRows() throws SQLException;
 
     /**
      * Stores the owners, registrations and times that differ between the two, and drops the subscriptions that are gone.

@@ -1,6 +1,5 @@
 package io.outboxee.internal.engine.routing;
 
-import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.model.Registration;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SubscriptionState;
@@ -19,11 +18,6 @@ import java.util.stream.Collectors;
 public record Membership(String owner, List<Member> members, Set<String> consumed) {
     public Set<String> subscriptions() {
         return members.stream().map(Member::subscription).collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    /** Whether it needs the tables for subscriptions even if no other application has made them. */
-    public boolean namesAny() {
-        return members.stream().anyMatch(member -> !member.subscription().equals(SubscriptionName.DEFAULT));
     }
 
     public boolean has(String subscriber) {

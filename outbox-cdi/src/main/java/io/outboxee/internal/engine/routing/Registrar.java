@@ -1,11 +1,9 @@
 package io.outboxee.internal.engine.routing;
 
-import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Registration;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SubscriptionState;
-import io.outboxee.internal.model.TypePatterns;
 import io.outboxee.internal.store.Copies;
 import io.outboxee.internal.store.SchemaMismatch;
 import java.lang.System.Logger.Level;
@@ -47,19 +45,15 @@ public final class Registrar {
     /**
      * The registry as it should be.
      *
-     * @param inUse whether an application that has not registered yet may have been consuming the outbox
+     *
      * @throws SchemaMismatch if this application collides with another
      */
-    public Registry updated(Registry before, boolean inUse, Copies copies, Instant now) throws SQLException {
+    public Registry updated(Registry before, Copies copies, Instant now) throws SQLException {
         if (!node.isRegisteredIn(before)) {
             checkOthers(before, now);
         }
         Registry after = before;
-        if (inUse && !node.owner().equals(SubscriptionName.DEFAULT)) {
-            after = after.with(SubscriptionState.unregistered(SubscriptionName.DEFAULT, SubscriptionName.DEFAULT)
-                    .withRegistrations(
-                            List.of(new Registration(Registration.ANY, TypePatterns.of(List.of("*")), now, now))));
-        }
+
         for (String name : node.subscriptions()) {
             after = after.with(
                     joined(after.find(name).orElse(SubscriptionState.unregistered(name, node.owner())), now));
@@ -146,7 +140,7 @@ public final class Registrar {
             if (shared.isPresent() && !node.subscriptions().contains(other.name())) {
                 String clash = "The listener id " + LogText.quote(shared.get()) + " is also used by " + application
                         + ". Applications that share a table share its inbox, so their listeners need different ids";
-                if (running && starting && node.namesAny()) {
+                if (running && starting) {
                     throw new SchemaMismatch(
                             clash + ". If this is that application under a new name, stop all its nodes and wait "
                                     + SILENCE.toSeconds() + " s");

@@ -32,11 +32,7 @@ public final class Router implements Routing {
     }
 
     @Override
-    public Mode mode(Optional<Registry> found, Copies copies) throws SQLException {
-        if (found.isEmpty()) {
-            return node.namesAny() ? Mode.CLOSED : Mode.DIRECT;
-        }
-        Registry registry = found.get();
+    public Mode mode(Registry registry, Copies copies) throws SQLException {
         met.accept(registry);
         if (!node.isRegisteredIn(registry)) {
             return Mode.CLOSED;

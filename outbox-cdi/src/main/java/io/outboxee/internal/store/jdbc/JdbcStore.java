@@ -36,7 +36,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
@@ -82,7 +81,7 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     /** Migrates or validates the tables, as configured. */
     @Override
     public void prepare() throws SQLException {
-        new Schema(database, Schema.OUTBOX_FILES).prepare(settings.schema());
+        new Schema(database, Schema.FILES).prepare(settings.schema());
         List<SchemaDefect> defects = settings.schema() == SchemaMode.VALIDATE ? inspect() : List.of();
         if (defects.stream().anyMatch(SchemaDefect::stopsWrites)) {
             throw new SchemaMismatch(
@@ -154,8 +153,8 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public Optional<CopySearch> copies() throws SQLException {
-        return subscriptions.exists() ? Optional.of(new JdbcCopySearch(database)) : Optional.empty();
+    public CopySearch copies() {
+        return new JdbcCopySearch(database);
     }
 
     @Override
@@ -170,6 +169,6 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
 
     @Override
     public Purge purge() {
-        return new JdbcPurge(database, subscriptions::exists);
+        return new JdbcPurge(database);
     }
 }

@@ -43,7 +43,7 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
     private final Supplier<MemoryQueue> newQueue;
     private final Map<String, MemoryQueue> queues = new TreeMap<>();
     private Registry registry = Registry.EMPTY;
-    private boolean created;
+
     private long lastCopyId;
     private long lowestCopyId;
 
@@ -51,20 +51,6 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
         this.lock = lock;
         this.outbox = outbox;
         this.newQueue = newQueue;
-    }
-
-    @Override
-    public boolean exists() {
-        synchronized (lock) {
-            return created;
-        }
-    }
-
-    @Override
-    public void create() {
-        synchronized (lock) {
-            created = true;
-        }
     }
 
     @Override
@@ -81,7 +67,7 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
         List<RoutedRow> routes;
         Claim rest;
         synchronized (lock) {
-            Routing.Mode mode = routing.mode(created ? Optional.of(registry) : Optional.empty(), this);
+            Routing.Mode mode = routing.mode(registry, this);
             if (mode != Routing.Mode.ROUTED) {
                 return mode == Routing.Mode.DIRECT ? outbox.claim(request) : Claim.EMPTY;
             }
@@ -225,14 +211,6 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
     }
 
     @Override
-    public boolean outboxHasRows() {
-        synchronized (lock) {
-            // Where settled rows are dropped, there is no other application.
-            return outbox.keepsFailedRows() && !outbox.table.rows.isEmpty();
-        }
-    }
-
-    @Override
     public boolean save(Registry before, Registry after) {
         synchronized (lock) {
             if (!before.equals(registry)) {
@@ -256,7 +234,7 @@ public final class MemorySubscriptions implements SubscriptionStore, Copies {
     public int routeStuckRows(Routing routing, boolean retrying, Instant now) throws SQLException {
         List<RoutedRow> routes;
         synchronized (lock) {
-            if (routing.mode(Optional.of(registry), this) != Routing.Mode.ROUTED) {
+            if (routing.mode(registry, this) != Routing.Mode.ROUTED) {
                 return 0;
             }
             routes = route(

@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Brings the tables of some DDL files up to date. It compares the files with the tables themselves and keeps no history,
@@ -18,16 +17,15 @@ import java.util.Locale;
  */
 public final class Schema {
 
-    /** The outbox and the inbox. A database that LaraFly does not know has them in the first file alone. */
-    public static final List<String> OUTBOX_FILES = List.of(
+    /** A database that LaraFly does not know has the outbox and the inbox in the first file alone. */
+    public static final List<String> FILES = List.of(
             "V1__tables.sql",
             "V1__outbox.sql",
             "V2__leases.sql",
             "V3__keys_and_inbox.sql",
             "V3_1__covering_indexes.sql",
+            "V4__subscriptions.sql",
             "V5__identity.sql");
-
-    public static final List<String> SUBSCRIPTION_FILES = List.of("V4__subscriptions.sql");
 
     private static final System.Logger LOG = System.getLogger(Schema.class.getName());
 
@@ -50,20 +48,6 @@ public final class Schema {
             case VALIDATE -> validate("firefly.eda.database.schema is validate");
             case NONE -> {}
         }
-    }
-
-    /** For tables that are made on demand: throws {@link SchemaMismatch} if they may not, or cannot, be completed. */
-    public void require(SchemaMode mode, String need) throws SQLException {
-        String refusal = "firefly.eda.database.schema is " + mode.name().toLowerCase(Locale.ROOT);
-        if (mode == SchemaMode.MIGRATE) {
-            try {
-                migrate();
-                return;
-            } catch (SQLException failure) {
-                refusal = "they could not be made (" + LogText.describe(failure) + ")";
-            }
-        }
-        validate(need + ", but " + refusal);
     }
 
     private void migrate() throws SQLException {

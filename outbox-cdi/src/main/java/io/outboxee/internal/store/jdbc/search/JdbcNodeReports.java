@@ -2,7 +2,6 @@ package io.outboxee.internal.store.jdbc.search;
 
 import io.outboxee.internal.store.NodeReports;
 import io.outboxee.internal.store.jdbc.Database;
-import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -16,11 +15,6 @@ public final class JdbcNodeReports implements NodeReports {
 
     public JdbcNodeReports(Database outbox) {
         database = outbox.on(outbox.table().sibling("nodes"));
-    }
-
-    @Override
-    public boolean exists() throws SQLException {
-        return database.inOwnTransaction(Session::tableExists);
     }
 
     // Only its own node writes a row, so nobody can come between the two statements.

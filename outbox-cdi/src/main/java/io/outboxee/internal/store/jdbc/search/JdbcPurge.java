@@ -9,7 +9,6 @@ import io.outboxee.internal.model.InboxEntry;
 import io.outboxee.internal.model.Page;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Purge;
-import io.outboxee.internal.store.Work;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;
@@ -34,12 +33,9 @@ public final class JdbcPurge implements Purge {
     private static final int VALUES_PER_STATEMENT = 500;
 
     private final Database database;
-    private final Work<Boolean> hasCopies;
 
-    /** The last argument tells whether the table of copies exists. */
-    public JdbcPurge(Database database, Work<Boolean> hasCopies) {
+    public JdbcPurge(Database database) {
         this.database = database;
-        this.hasCopies = hasCopies;
     }
 
     // That time has no index, but ids rise with the time of storing, which is earlier still: the walk ends at a batch
@@ -94,9 +90,7 @@ public final class JdbcPurge implements Purge {
     public Set<String> unfinished(List<String> eventIds) throws SQLException {
         // The outbox first, so that a row which is routed meanwhile is not missed.
         Set<String> unfinished = unfinished(database, eventIds);
-        if (hasCopies.run()) {
-            unfinished.addAll(unfinished(database.on(database.table().deliveries()), eventIds));
-        }
+        unfinished.addAll(unfinished(database.on(database.table().deliveries()), eventIds));
         return unfinished;
     }
 

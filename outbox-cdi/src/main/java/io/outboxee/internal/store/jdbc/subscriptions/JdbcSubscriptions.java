@@ -15,7 +15,6 @@ import io.outboxee.internal.store.jdbc.JdbcQueue;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.ordering.ClaimGate;
-import io.outboxee.internal.store.jdbc.schema.Schema;
 import io.outboxee.internal.store.jdbc.search.JdbcCopySearch;
 import io.outboxee.internal.store.jdbc.search.JdbcCounts;
 import java.sql.SQLException;
@@ -53,16 +52,6 @@ public final class JdbcSubscriptions implements SubscriptionStore {
         table = new RegistryTable(database.table());
         stuckRows = new StuckRowRouter(database, table);
         backfills = new Backfills(database, table);
-    }
-
-    @Override
-    public boolean exists() throws SQLException {
-        return database.inOwnTransaction(table::exists);
-    }
-
-    @Override
-    public void create() throws SQLException {
-        new Schema(database, Schema.SUBSCRIPTION_FILES).require(settings.schema(), "Subscriptions need more tables");
     }
 
     @Override
@@ -137,11 +126,9 @@ public final class JdbcSubscriptions implements SubscriptionStore {
         // The outbox first, so that a row which is routed meanwhile is not missed.
         Backlog outbox = backlog(database, limit, now);
         Map<String, Backlog> copies = new TreeMap<>();
-        if (exists()) {
-            JdbcCopySearch search = new JdbcCopySearch(database);
-            for (String name : search.subscriptions()) {
-                copies.put(name, backlog(search.of(name), limit, now));
-            }
+        JdbcCopySearch search = new JdbcCopySearch(database);
+        for (String name : search.subscriptions()) {
+            copies.put(name, backlog(search.of(name), limit, now));
         }
         return new Backlogs(outbox, copies);
     }
@@ -149,12 +136,6 @@ public final class JdbcSubscriptions implements SubscriptionStore {
     private static Backlog backlog(Database rows, int limit, Instant now) throws SQLException {
         JdbcCounts counts = new JdbcCounts(rows, Clock.fixed(now, ZoneOffset.UTC));
         return limit == ALL ? counts.backlog() : counts.backlogUpTo(limit);
-    }
-
-    @Override
-    public boolean outboxHasRows() throws SQLException {
-        return database.inOwnTransaction(session ->
-                session.execute(session.dialect().first(1, "id", Sql.of("FROM " + session.table()))));
     }
 
     @Override

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 
 /** Lets a claim on the outbox keep its rows, or routes them in the claim's own transaction. */
 final class OutboxGate implements ClaimGate {
@@ -34,14 +33,14 @@ final class OutboxGate implements ClaimGate {
         if (!hasRows && routedLast) {
             return Admission.OPEN;
         }
-        Optional<Registry> registry = table.exists(session) ? Optional.of(table.read(session)) : Optional.empty();
+        Registry registry = table.read(session);
         CopyTable copies = new CopyTable(session);
         Routing.Mode mode = routing.mode(registry, copies);
         routedLast = mode == Routing.Mode.ROUTED;
         return switch (mode) {
             case DIRECT -> Admission.OPEN;
             case CLOSED -> Admission.CLOSED;
-            case ROUTED -> new Admission.Routed(rows -> route(copies, registry.orElseThrow(), rows));
+            case ROUTED -> new Admission.Routed(rows -> route(copies, registry, rows));
         };
     }
 

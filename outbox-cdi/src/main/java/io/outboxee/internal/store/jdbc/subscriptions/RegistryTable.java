@@ -26,17 +26,9 @@ final class RegistryTable {
     private final TableName table;
     // Every routed claim reads the registry, which seldom changes.
     private final Map<String, Map.Entry<String, List<Registration>>> parsed = new ConcurrentHashMap<>();
-    private volatile boolean found;
 
     RegistryTable(TableName outbox) {
         table = outbox.sibling("subscriptions");
-    }
-
-    boolean exists(Session session) throws SQLException {
-        if (!found && session.on(table, null).tableExists()) {
-            found = true;
-        }
-        return found;
     }
 
     Registry read(Session session) throws SQLException {

@@ -25,7 +25,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -83,7 +82,7 @@ final class StuckRowRouter {
         List<RowState> first = KeyHeads.withNoneAhead(session, rows);
         Registry registry = table.read(session);
         CopyTable copies = new CopyTable(session);
-        if (first.isEmpty() || routing.mode(Optional.of(registry), copies) != Routing.Mode.ROUTED) {
+        if (first.isEmpty() || routing.mode(registry, copies) != Routing.Mode.ROUTED) {
             return List.of();
         }
         return session.atomically(() -> {
