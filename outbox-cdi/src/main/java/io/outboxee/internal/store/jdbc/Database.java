@@ -162,7 +162,7 @@ public final class Database {
         }
         begin(session(loan));
         T result = work.run(confirmed(loan));
-        loan.commit();
+        session(loan).commit();
         return result;
     }
 

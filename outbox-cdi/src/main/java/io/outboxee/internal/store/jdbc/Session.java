@@ -4,10 +4,10 @@ import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Work;
 import io.outboxee.internal.store.jdbc.connection.Loan;
+import io.outboxee.internal.store.jdbc.connection.SqlFunction;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
-import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,7 +16,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -128,8 +127,7 @@ public record Session(
     }
 
     public <T> List<T> query(Sql sql, RowReader<T> reader) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql.text())) {
-            bind(statement, sql.values());
+        return run(sql, statement -> {
             try (ResultSet rows = statement.executeQuery()) {
                 List<T> all = new ArrayList<>();
                 while (rows.next()) {
@@ -137,7 +135,7 @@ public record Session(
                 }
                 return all;
             }
-        }
+        });
     }
 
     /** The first column of each row. */
@@ -146,10 +144,7 @@ public record Session(
     }
 
     public int update(Sql sql) throws SQLException {
-        try (PreparedStatement statement = connection().prepareStatement(sql.text())) {
-            bind(statement, sql.values());
-            return statement.executeUpdate();
-        }
+        return run(sql, PreparedStatement::executeUpdate);
     }
 
     /** Runs the statements in order, in few round trips where the driver can, and counts the rows that they change. */
@@ -171,24 +166,38 @@ public record Session(
 
     /** Statements that differ only in their values, as one JDBC batch. */
     int[] batch(List<Sql> statements) throws SQLException {
-        try (PreparedStatement statement =
-                connection().prepareStatement(statements.get(0).text())) {
-            for (Sql each : statements) {
+        return run(statements.get(0), statement -> {
+            statement.addBatch();
+            for (Sql each : statements.subList(1, statements.size())) {
                 bind(statement, each.values());
                 statement.addBatch();
             }
             return statement.executeBatch();
-        } catch (BatchUpdateException failure) {
-            // PostgreSQL's driver puts the statement, payload and all, into the batch's own message.
-            throw Objects.requireNonNullElse(failure.getNextException(), failure);
-        }
+        });
     }
 
     /** Tells whether the statement returned a row or changed one. */
     public boolean execute(Sql sql) throws SQLException {
+        return run(
+                sql,
+                statement -> statement.execute() ? statement.getResultSet().next() : statement.getUpdateCount() > 0);
+    }
+
+    /** A deferred constraint or trigger refuses its row here. */
+    void commit() throws SQLException {
+        try {
+            loan.commit();
+        } catch (SQLException failure) {
+            throw Redaction.of(failure, dialect);
+        }
+    }
+
+    private <T> T run(Sql sql, SqlFunction<PreparedStatement, T> execution) throws SQLException {
         try (PreparedStatement statement = connection().prepareStatement(sql.text())) {
             bind(statement, sql.values());
-            return statement.execute() ? statement.getResultSet().next() : statement.getUpdateCount() > 0;
+            return execution.run(statement);
+        } catch (SQLException failure) {
+            throw Redaction.of(failure, dialect);
         }
     }
 

@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,10 @@ public class Dialect {
     private static final System.Logger LOG = System.getLogger(Dialect.class.getName());
     private static final String SUPPORTED =
             "PostgreSQL, MySQL, MariaDB, SQL Server and SQLite, and H2 for trying it out";
+
+    // The classes of SQL state that tell of connections, transactions, names, rights and resources, and never of a
+    // value.
+    private static final Pattern WITHOUT_VALUES = Pattern.compile("(08|0A|25|28|3D|3F|40|42|5[3-8]|70|90|HY|S[01]).*");
 
     private final String ddlFolder;
     private final ClaimStrategy bestStrategy;
@@ -86,6 +91,12 @@ public class Dialect {
             case "23505" -> Failure.DUPLICATE;
             default -> Failure.OTHER;
         };
+    }
+
+    /** Whether even the first line of its message may hold part of a row. A trigger can make up a state of its own. */
+    public boolean mayQuoteValues(SQLException failure) {
+        String state = failure.getSQLState();
+        return state != null && !WITHOUT_VALUES.matcher(state).matches();
     }
 
     /** The indexes that the session's table has, and that queries can use. */

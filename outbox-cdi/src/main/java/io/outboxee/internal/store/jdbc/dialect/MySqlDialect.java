@@ -20,6 +20,10 @@ final class MySqlDialect extends Dialect {
     private static final int TABLE_DENIED = 1142;
     private static final int COLUMN_DENIED = 1143;
     private static final int INCORRECT_STRING_VALUE = 1366;
+    private static final int SYNTAX_ERROR = 1064;
+    private static final int SIGNALLED = 1644;
+    private static final int CHECK_VIOLATED = 3819;
+    private static final int MARIADB_CHECK_VIOLATED = 4025;
 
     private static final Map<Syntax, String> SYNTAX = Map.ofEntries(
             entry(Syntax.FIRST_ROWS, "SELECT {1} {2} LIMIT {0}"),
@@ -68,6 +72,15 @@ final class MySqlDialect extends Dialect {
             case DATABASE_DENIED, TABLE_DENIED, COLUMN_DENIED -> Failure.DENIED;
             case INCORRECT_STRING_VALUE -> Failure.BAD_TEXT;
             default -> super.classify(failure);
+        };
+    }
+
+    // The driver writes the values into the statement, so a syntax error can quote them too.
+    @Override
+    public boolean mayQuoteValues(SQLException failure) {
+        return switch (failure.getErrorCode()) {
+            case INCORRECT_STRING_VALUE, SYNTAX_ERROR, SIGNALLED, CHECK_VIOLATED, MARIADB_CHECK_VIOLATED -> true;
+            default -> super.mayQuoteValues(failure);
         };
     }
 

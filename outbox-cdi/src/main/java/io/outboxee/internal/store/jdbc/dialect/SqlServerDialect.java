@@ -19,6 +19,11 @@ final class SqlServerDialect extends Dialect {
     private static final int INVALID_OBJECT_NAME = 208;
     private static final int PERMISSION_DENIED = 229;
     private static final int DEADLOCK_VICTIM = 1205;
+    private static final int FIRST_OF_USERS = 50_000;
+
+    // Failed conversions and overflows, constraints, duplicate keys and truncation.
+    private static final Set<Integer> ABOUT_A_VALUE =
+            Set.of(220, 232, 244, 245, 248, 547, 1505, 2601, 2627, 2628, 8152);
 
     // A duplicate-key error would doom a transaction under XACT_ABORT, and NOCOUNT would hide an update count.
     // HOLDLOCK would lock the gap, and so other events, for a whole call. Without it, a rare tie fails and is retried.
@@ -79,6 +84,12 @@ final class SqlServerDialect extends Dialect {
             case INVALID_OBJECT_NAME -> Failure.UNKNOWN_TABLE;
             default -> super.classify(failure) == Failure.BAD_TEXT ? Failure.BAD_TEXT : Failure.OTHER;
         };
+    }
+
+    @Override
+    public boolean mayQuoteValues(SQLException failure) {
+        int code = failure.getErrorCode();
+        return code >= FIRST_OF_USERS || ABOUT_A_VALUE.contains(code) || super.mayQuoteValues(failure);
     }
 
     @Override

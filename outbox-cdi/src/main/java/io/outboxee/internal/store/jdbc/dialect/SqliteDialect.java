@@ -49,6 +49,12 @@ final class SqliteDialect extends Dialect {
         return String.valueOf(failure.getMessage()).contains("no such table") ? Failure.UNKNOWN_TABLE : Failure.OTHER;
     }
 
+    // SQLite's own messages name only constraints and columns. A trigger's can say anything.
+    @Override
+    public boolean mayQuoteValues(SQLException failure) {
+        return String.valueOf(failure.getMessage()).contains("SQLITE_CONSTRAINT_TRIGGER");
+    }
+
     @Override
     public List<String> indexNames(Session session) throws SQLException {
         TableName table = session.table();
