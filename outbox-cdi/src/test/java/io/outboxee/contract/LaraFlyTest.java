@@ -17,11 +17,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +72,42 @@ public class LaraFlyTest extends OwnDatabase {
                 .isEqualTo(new OrderPlaced("6f1c", Instant.parse("2026-10-12T09:30:15.184213Z"), 5821, "José"));
         assertThat(listener.calls.remove().payloadAs(Reindex.class)).isEqualTo(new Reindex(null));
         assertThat(listener.calls).isEmpty();
+    }
+
+    @Test
+    void everyDigitSurvivesItsJsonColumnAlsoInCopiesAndLargePayloads() throws SQLException {
+        LaraFlyTable.create(db, true);
+        List<String> fragile = List.of(
+                "[1234567890.12345678901234567891]",
+                "[\"\\\\\", 19.90, \"é😀\"]",
+                "[123456789012345678901234567890]",
+                "[1E+3]",
+                "[\"" + "x".repeat(10_000) + "\", 1.0]");
+        String sturdy = "[0, -19.95, 0.001, 123456789012345678, \"é😀 \\\" 19.90\"]";
+        List<String> payloads =
+                Stream.concat(fragile.stream(), Stream.of(sturdy)).toList();
+        Listener direct = Listener.named("direct");
+        Listener copied = Listener.named("copied").in("mail");
+
+        storeAndDrain(node(direct), payloads);
+        assertThat(direct.calls).extracting(EventEnvelope::payload).containsExactlyElementsOf(payloads);
+        storeAndDrain(node(direct, copied), payloads);
+        assertThat(copied.calls).extracting(EventEnvelope::payload).containsExactlyElementsOf(payloads);
+
+        if (kind.isMySqlFamily()) {
+            assertThat(db.count("exact_payload IS NOT NULL"))
+                    .isEqualTo(kind == TestDatabase.MARIADB ? 0 : 2 * fragile.size());
+        }
+    }
+
+    private static void storeAndDrain(TestNode node, List<String> payloads) throws SQLException {
+        node.drain()
+                .store()
+                .insert(payloads.stream()
+                        .map(json ->
+                                new NewRow(UUID.randomUUID().toString(), "t", "d", json, Map.of(), "k", null, false))
+                        .toList());
+        node.drain();
     }
 
     private void migrateFourAtOnce() throws Exception {
@@ -138,24 +176,6 @@ public class LaraFlyTest extends OwnDatabase {
 
         assertThat(listener.ids()).hasSize(9).allMatch(id -> id.length() == 36);
         assertThat(listener.ids().stream().distinct()).hasSize(3);
-    }
-
-    @Test
-    void anAdoptedMySqlJsonColumnRoundsDecimalsUntilItIsAltered() throws SQLException {
-        assumeTrue(kind == TestDatabase.MYSQL || kind == TestDatabase.MYSQL57);
-        LaraFlyTable.create(db, true);
-        Listener listener = Listener.named("listener");
-        TestNode node = node(listener).drain();
-        String exact = "{\"total\":1234567890.12345678901234567890}";
-        List<NewRow> row = List.of(new NewRow("e", "t", "d", exact, Map.of(), null, null, false));
-
-        node.store().insert(row);
-        db.update("ALTER TABLE firefly_eda_outbox MODIFY payload LONGTEXT CHARACTER SET utf8mb4 NOT NULL");
-        node.store().insert(row);
-        node.drain();
-
-        assertThat(listener.calls.remove().payload()).isEqualTo("{\"total\": 1234567890.123457}");
-        assertThat(listener.calls.remove().payload()).isEqualTo(exact);
     }
 
     @Test

@@ -57,6 +57,9 @@ final class Inserts {
                         row.listenedFor() ? DeliveryNote.LISTENED_JSON : null,
                         storedAt,
                         delay(row, now));
+                if (session.locations().payloadRounds()) {
+                    values.add(JsonNumbers.mayBeRewritten(row.payload()) ? row.payload() : null);
+                }
             }
             inserts.add(new Sql(text, values));
         }
@@ -76,10 +79,12 @@ final class Inserts {
     private static String statement(Session session, int rows) {
         String json = session.dialect().text(Syntax.TEXT_AS_JSON, "?");
         String time = session.dialect().text(Syntax.TEXT_AS_TIME, "?");
-        String row = "(?, ?, ?, " + json + ", " + json + ", ?, ?, ?, ?, " + time + ", " + time + ")";
+        boolean exact = session.locations().payloadRounds();
+        String row = "(?, ?, ?, " + json + ", " + json + ", ?, ?, ?, ?, " + time + ", " + time + (exact ? ", ?)" : ")");
         return "INSERT INTO " + session.table()
                 + " (destination, channel, event_type, payload, headers, transaction_id,"
-                + " event_id, partition_key, delivery, stored_at, claimed_until) VALUES "
+                + " event_id, partition_key, delivery, stored_at, claimed_until" + (exact ? ", exact_payload" : "")
+                + ") VALUES "
                 + String.join(", ", Collections.nCopies(rows, row));
     }
 }

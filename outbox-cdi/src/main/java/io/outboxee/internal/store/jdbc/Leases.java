@@ -141,12 +141,8 @@ public final class Leases {
 
     /** Reads a payload that was too large to come with its claim. Empty if the row is gone. */
     Optional<String> payload(long id) throws SQLException {
-        return database.inOwnTransaction(session ->
-                session
-                        .query(
-                                Sql.of("SELECT payload FROM " + session.table() + " WHERE id = ?", id),
-                                row -> row.getString(1))
-                        .stream()
+        return database.inOwnTransaction(
+                session -> session.query(Rows.payload(session, id), row -> row.getString(1)).stream()
                         .findFirst());
     }
 

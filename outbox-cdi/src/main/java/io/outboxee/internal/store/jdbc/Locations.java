@@ -10,15 +10,17 @@ import java.util.Optional;
 /**
  * Where an outbox's tables were found. Every statement names them in full from then on: an application may change its
  * session's search path or database, and an event written to another table of the same name would never be read.
+ *
+ * @param payloadRounds whether the outbox table that was found keeps a payload's decimals as doubles
  */
-public record Locations(Map<String, TableName> byName) {
+public record Locations(Map<String, TableName> byName, boolean payloadRounds) {
 
-    static final Locations UNKNOWN = new Locations(Map.of());
+    static final Locations UNKNOWN = new Locations(Map.of(), false);
 
     /** Asks on one of our own connections, for the session's outbox table. Unknown as long as there is none. */
     static Locations find(Session session) throws SQLException {
         if (session.dialect().lacks(Syntax.LOCATE)) {
-            return new Locations(Map.of(session.table().name(), session.table()));
+            return new Locations(Map.of(session.table().name(), session.table()), false);
         }
         Optional<TableName> outbox = locate(session);
         if (outbox.isEmpty()) {
@@ -30,7 +32,10 @@ public record Locations(Map<String, TableName> byName) {
         for (TableName table : session.table().family()) {
             locate(session.on(table, null)).ifPresent(found -> byName.put(table.name(), found));
         }
-        return new Locations(Map.copyOf(byName));
+        return new Locations(
+                Map.copyOf(byName),
+                !session.dialect().lacks(Syntax.PAYLOAD_ROUNDS)
+                        && session.execute(session.about(Syntax.PAYLOAD_ROUNDS)));
     }
 
     boolean areKnown() {

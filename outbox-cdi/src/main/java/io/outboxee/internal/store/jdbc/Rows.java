@@ -33,11 +33,18 @@ public final class Rows {
                 + dialect.text(Syntax.IN_UTC, "failed_at") + ")";
     }
 
+    /** The query for one row's payload, however large. */
+    public static Sql payload(Session session, long id) {
+        return Sql.of(
+                "SELECT " + session.dialect().text(Syntax.PAYLOAD) + " FROM " + session.table() + " WHERE id = ?", id);
+    }
+
     public static String storedColumns(Session session) {
         Dialect dialect = session.dialect();
         return "id, event_type, destination, event_id, partition_key, CASE WHEN " + dialect.text(Syntax.PAYLOAD_SIZE)
                 + " <= "
-                + LARGEST_INLINE_PAYLOAD + " THEN payload END, headers, attempts, delivery, "
+                + LARGEST_INLINE_PAYLOAD + " THEN " + dialect.text(Syntax.PAYLOAD)
+                + " END, headers, attempts, delivery, "
                 + dialect.timeAsText(storedAt(dialect)) + (session.subscription() == null ? ", id" : ", outbox_id")
                 + " AS origin";
     }

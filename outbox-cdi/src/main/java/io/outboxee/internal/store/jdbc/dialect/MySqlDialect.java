@@ -47,7 +47,12 @@ final class MySqlDialect extends Dialect {
                     Syntax.LOCATE,
                     "SELECT d, CONCAT('`', REPLACE(d, '`', '``'), '`') FROM (SELECT COALESCE({1}, DATABASE()) AS d) used WHERE d IS NOT NULL"),
             entry(Syntax.SIGNED, "CAST({0} AS SIGNED)"),
-            entry(Syntax.PAYLOAD_SIZE, "LENGTH(payload)"),
+            entry(Syntax.PAYLOAD, "COALESCE(exact_payload, payload)"),
+            entry(Syntax.PAYLOAD_SIZE, "COALESCE(LENGTH(exact_payload), LENGTH(payload))"),
+            // MariaDB's JSON is text, and its catalogue says so.
+            entry(
+                    Syntax.PAYLOAD_ROUNDS,
+                    "SELECT 1 FROM information_schema.columns WHERE table_schema = COALESCE({1}, DATABASE()) AND table_name = {2} AND column_name = 'payload' AND data_type = 'json'"),
             // IGNORE would also forgive bad values, but those were refused before.
             entry(
                     Syntax.INSERT_ONCE,

@@ -51,6 +51,9 @@ public enum Syntax {
     TEXT_AS_JSON("{0}"),
     /** The first {1} characters of column {0}. */
     FIRST_CHARACTERS("SUBSTRING({0} FROM 1 FOR {1})"),
+    /** A row's payload, as it was written. */
+    PAYLOAD("payload"),
+
     PAYLOAD_SIZE("CHAR_LENGTH(payload)"),
 
     /**
@@ -69,6 +72,9 @@ public enum Syntax {
     /** For the same parts, the schema in which the session finds that table: as it is, and as SQL must write it. */
     LOCATE("SELECT table_schema, '\"' || REPLACE(table_schema, '\"', '\"\"') || '\"' FROM information_schema.tables"
             + " WHERE UPPER(table_name) = UPPER({2}) AND UPPER(table_schema) = UPPER(COALESCE({1}, CURRENT_SCHEMA))"),
+
+    /** For the same parts, a query that returns a row if the column {@code payload} keeps decimals as doubles. */
+    PAYLOAD_ROUNDS(""),
 
     /** Statement {1}, which inserts into table {0} with ids of its own. */
     WITH_OWN_IDS("{1}"),

@@ -31,7 +31,7 @@ record CopyTable(Session outbox) implements Copies {
     /** With this many notes, a statement stays within SQL Server's 2,100 parameters. */
     private static final int NOTES_PER_STATEMENT = 8;
 
-    private static final String COPIED = "destination, event_type, payload, headers, event_id, partition_key";
+    private static final String COPIED = "destination, event_type, headers, event_id, partition_key";
 
     TableName name() {
         return outbox.locate(outbox.table().deliveries());
@@ -76,11 +76,7 @@ record CopyTable(Session outbox) implements Copies {
             if (row.eventId() == null) {
                 String payload = row.payload() != null
                         ? row.payload()
-                        : outbox
-                                .query(
-                                        Sql.of("SELECT payload FROM " + outbox.table() + " WHERE id = ?", row.id()),
-                                        found -> found.getString(1))
-                                .stream()
+                        : outbox.query(Rows.payload(outbox, row.id()), found -> found.getString(1)).stream()
                                 .findFirst()
                                 .orElse("");
                 outbox.updateByIds(
@@ -136,9 +132,10 @@ record CopyTable(Session outbox) implements Copies {
                 : dialect.time(now);
         TableName table = name();
         Sql insert = Sql.of(
-                "INSERT INTO " + table + " (" + (idOffset == 0 ? "" : "id, ") + "subscription, outbox_id, " + COPIED
+                "INSERT INTO " + table + " (" + (idOffset == 0 ? "" : "id, ") + "subscription, outbox_id, payload, "
+                        + COPIED
                         + ", status, attempts, error_message, claimed_until, delivery, created_at, stored_at, settled_at) SELECT ??, id, "
-                        + COPIED + ", '" + like.status() + "', "
+                        + dialect.text(Syntax.PAYLOAD) + ", " + COPIED + ", '" + like.status() + "', "
                         + (like.keepsAttempts() ? "attempts, error_message" : "0, NULL") + ", ?, ?, ?, "
                         + Rows.storedAt(dialect) + ", " + settled
                         + " FROM " + outbox.through(Index.PRIMARY) + " WHERE ? ORDER BY id",
