@@ -2,15 +2,14 @@ package io.outboxee.contract;
 
 import static io.outboxee.contract.Contract.event;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.testing.TestDatabase;
-import io.outboxee.testing.TestLog;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -56,40 +55,36 @@ class RightsTest extends OwnDatabase {
     void theGrantsThatArePrintedAreAllThatIsNeeded() throws SQLException {
         TestNode node = asRole(SchemaMode.VALIDATE);
         assertThat(catchThrowable(() -> asRole(SchemaMode.MIGRATE).store().prepare()))
-                .hasMessageContaining("GRANT SELECT, INSERT, DELETE ON");
-        runGrantsIn(catchThrowable(node.store()::prepare).getMessage());
-
-        try (TestLog log = new TestLog()) {
-            node.drain();
-            assertThat(log.lines()).anyMatch(line -> line.matches(".*GRANT INSERT, UPDATE, DELETE ON .*_outbox TO .*"));
-        }
-        assertThat(node.engine.status().ready()).isTrue();
-        runGrantsIn(node.engine.status().defects());
+                .isInstanceOf(SchemaMismatch.class)
+                .hasMessageContaining("GRANT SELECT, INSERT, UPDATE, DELETE ON");
+        runGrantsIn(refusalOf(node));
+        clock.advance(Duration.ofSeconds(5));
+        String second = refusalOf(node);
+        assertThat(second).containsPattern("GRANT INSERT, UPDATE, DELETE ON \\S*_outbox TO ");
+        assertThat(node.engine.status().ready()).isFalse();
+        runGrantsIn(second);
 
         node.store().insert(List.of(event("e", "k")));
         assertThat(node.store().firstTime("listener", "e")).isTrue();
-        clock.advance(Duration.ofSeconds(10));
+        clock.advance(Duration.ofSeconds(5));
         node.drain();
+
         assertThat(listener.ids()).containsExactly("e");
         assertThat(node.engine.status().defects()).isNull();
     }
 
     @Test
-    void withoutTheSequenceValidateRefusesAndHealthIsDownUntilItIsGranted() throws SQLException {
+    void withoutTheSequenceNothingStartsUntilItIsGranted() throws SQLException {
         assumeTrue(kind == TestDatabase.POSTGRESQL);
         grant("SELECT, INSERT, UPDATE, DELETE", "ALL TABLES IN SCHEMA public");
         String remedy = "GRANT USAGE ON SEQUENCE public.firefly_eda_outbox_id_seq TO " + role;
-        assertThatThrownBy(asRole(SchemaMode.VALIDATE).store()::prepare)
-                .isInstanceOf(SchemaMismatch.class)
-                .hasMessageContaining(remedy);
+        TestNode node = asRole(SchemaMode.MIGRATE);
 
-        db.insertAsLaraFly("t", "{}", "{}");
-        TestNode node = asRole(SchemaMode.MIGRATE).drain();
-        assertThat(listener.calls).hasSize(1);
+        assertThat(refusalOf(node)).contains(remedy);
         assertThat(node.engine.status().ready()).isFalse();
         assertThat(node.engine.status().error()).contains(remedy);
 
-        db.update(remedy);
+        runGrantsIn(node.engine.status().error());
         clock.advance(Duration.ofSeconds(10));
         assertThat(node.drain().engine.status().ready()).isTrue();
     }
@@ -106,6 +101,12 @@ class RightsTest extends OwnDatabase {
         assertThat(listener.calls).hasSize(2);
         assertThat(node.engine.status().defects())
                 .contains("REINDEX INDEX CONCURRENTLY public.firefly_eda_outbox_event_idx");
+    }
+
+    private static String refusalOf(TestNode node) {
+        return catchThrowableOfType(
+                        SchemaMismatch.class, () -> node.drain().engine.awaitSchema(Duration.ZERO))
+                .getMessage();
     }
 
     private TestNode asRole(SchemaMode mode) {

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.config.TableName;
+import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.schema.Schema;
@@ -156,22 +157,53 @@ class SchemaTest extends OwnDatabase {
                 "ALTER SEQUENCE firefly_eda_outbox_id_seq RESTART",
                 "ALTER SEQUENCE firefly_eda_outbox_id_seq CACHE 20"
             })
-    void aSequenceThatWouldBreakOrderIsReportedWithTheSqlThatMendsIt(String damage) throws SQLException {
+    void aSequenceThatWouldBreakOrderStopsWritesUntilItIsMended(String damage) throws SQLException {
         assumeTrue(kind == TestDatabase.POSTGRESQL);
         node().drain().store().insert(Contract.events("e", 3, "k"));
-        assertThat(node().drain().engine.status().defects()).isNull();
         db.update("DELETE FROM firefly_eda_outbox WHERE id < 3");
-        db.execute(damage);
 
-        TestNode node = node().drain();
-        String defects = node.engine.status().defects();
-        assertThat(defects).contains("overtake");
-        db.execute(defects.substring(defects.indexOf("Run: ") + "Run: ".length()));
+        assertRefusedUntilMended(damage, "overtake");
 
-        clock.advance(Duration.ofSeconds(10));
-        assertThat(node.drain().engine.status().defects()).isNull();
-        node.store().insert(List.of(event("next", "k")));
         assertThat(db.column("SELECT event_id FROM firefly_eda_outbox ORDER BY id"))
                 .containsExactly("e2", "next");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"firefly_eda_outbox", "firefly_eda_inbox"})
+    void aTableThatIsNotDurableOrNotTransactionalStopsWritesUntilItIsMended(String table) throws SQLException {
+        if (kind == TestDatabase.POSTGRESQL) {
+            assertRefusedUntilMended("ALTER TABLE " + table + " SET UNLOGGED", table + " is UNLOGGED");
+            return;
+        }
+        assumeTrue(kind.isMySqlFamily());
+        node().drain();
+        // MyISAM allows shorter keys than InnoDB.
+        db.update(
+                table.endsWith("inbox")
+                        ? "ALTER TABLE firefly_eda_inbox MODIFY subscriber VARCHAR(20) NOT NULL"
+                        : "ALTER TABLE firefly_eda_outbox MODIFY status VARCHAR(20) NOT NULL DEFAULT 'PENDING', MODIFY partition_key VARCHAR(20)");
+        assertRefusedUntilMended("ALTER TABLE " + table + " ENGINE = MyISAM", table + " has the engine MyISAM");
+    }
+
+    /** One node is running when the damage is done, and another starts afterwards. */
+    private void assertRefusedUntilMended(String damage, String problem) throws SQLException {
+        TestNode running = node().drain();
+        OutboxTable table = new OutboxTable(running.store(), running.engine, () -> {});
+        assertThat(running.engine.status().defects()).isNull();
+        db.execute(damage);
+
+        assertThatThrownBy(() -> node().drain().engine.awaitSchema(Duration.ZERO))
+                .isInstanceOf(SchemaMismatch.class)
+                .hasMessageContainingAll(problem, "Run: ");
+        clock.advance(Duration.ofMinutes(1));
+        String defects = running.drain().engine.status().defects();
+        assertThat(running.engine.status().ready()).isFalse();
+        assertThatThrownBy(() -> table.insert(List.of(event("refused", "k"))))
+                .hasMessageContainingAll(problem, defects);
+
+        db.execute(defects.substring(defects.indexOf("Run: ") + "Run: ".length()));
+        clock.advance(Duration.ofSeconds(10));
+        assertThat(running.drain().engine.status().ready()).isTrue();
+        table.insert(List.of(event("next", "k")));
     }
 }

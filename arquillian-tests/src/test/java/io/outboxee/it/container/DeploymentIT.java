@@ -34,7 +34,7 @@ class DeploymentIT extends Outside {
                         .on(Database.SQLITE)
                         .config("firefly.eda.database.connection", "jdbc/nowhere")
                         .war()))
-                .contains("firefly.eda.database.connection names \"jdbc/nowhere\", but no data source is bound");
+                .contains("firefly.eda.database.connection", "names \"jdbc/nowhere\", but no data source is bound");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.outboxee.it.harness;
 
+import io.outboxee.servers.Pool;
 import io.outboxee.testing.TestDatabase;
 import java.util.Locale;
 
@@ -12,6 +13,10 @@ public enum Database {
     SECOND_POSTGRESQL_XA(TestDatabase.POSTGRESQL),
     /** The server reaches it through {@link TestServer#proxy()}; {@link TestServer#connect} does not. */
     PROXIED_POSTGRESQL(TestDatabase.POSTGRESQL),
+    /** Its pool joins no JTA transaction. */
+    UNENLISTED_POSTGRESQL(TestDatabase.POSTGRESQL, Pool.Fault.JOINS_NO_TRANSACTION),
+    /** Its pool has several connections. */
+    CROWDED_SQLITE(TestDatabase.SQLITE, Pool.Fault.SEVERAL_CONNECTIONS),
     MARIADB(TestDatabase.MARIADB),
     MYSQL(TestDatabase.MYSQL),
     MYSQL57(TestDatabase.MYSQL57),
@@ -19,8 +24,15 @@ public enum Database {
 
     final TestDatabase kind;
 
+    final Pool.Fault fault;
+
     Database(TestDatabase kind) {
+        this(kind, Pool.Fault.NONE);
+    }
+
+    Database(TestDatabase kind, Pool.Fault fault) {
         this.kind = kind;
+        this.fault = fault;
     }
 
     /** Such as {@code jdbc/second_postgresql}. */

@@ -1,6 +1,7 @@
 package io.outboxee.it.harness;
 
 import io.outboxee.servers.Product;
+import io.outboxee.testing.TestDatabase;
 import io.outboxee.testing.TestServices;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
@@ -46,7 +47,7 @@ public @interface Needs {
             }
             try {
                 Stream.of(needs.value())
-                        .filter(database -> database != Database.SQLITE)
+                        .filter(database -> database.kind != TestDatabase.SQLITE)
                         .forEach(database -> TestServices.require(database.service()));
                 Stream.of(needs.services()).forEach(TestServices::require);
                 return ConditionEvaluationResult.enabled("All is at hand");

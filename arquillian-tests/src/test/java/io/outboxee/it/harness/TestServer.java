@@ -9,6 +9,7 @@ import io.outboxee.servers.Product;
 import io.outboxee.servers.Server;
 import io.outboxee.servers.User;
 import io.outboxee.testing.TcpProxy;
+import io.outboxee.testing.TestDatabase;
 import io.outboxee.testing.TestDatabase.Scratch;
 import io.outboxee.testing.TestServices;
 import jakarta.json.JsonObject;
@@ -47,7 +48,7 @@ public final class TestServer {
         Launch launch = new Launch(product, "tests").user(OPERATOR).user(CLERK);
         launch.jvmOptions("-Xmx2g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dserver=" + product);
         for (Database database : Database.values()) {
-            if (database == Database.SQLITE
+            if (database.kind == TestDatabase.SQLITE
                     || TestServices.setting(database.service(), "URL").isPresent()) {
                 launch.pool(create(database));
             }
@@ -80,7 +81,7 @@ public final class TestServer {
             proxy = TcpProxy.to(url);
             url = proxy.reroute(url);
         }
-        return new Pool(database.poolName(), url, scratch.user(), scratch.password(), database.isXa());
+        return new Pool(database.poolName(), url, scratch.user(), scratch.password(), database.isXa(), database.fault);
     }
 
     private void discard() {

@@ -123,6 +123,14 @@ public final class Engine {
         return schema.await(wait);
     }
 
+    public SchemaGate gate() {
+        return schema;
+    }
+
+    public Inspector inspector() {
+        return inspector;
+    }
+
     public Activity activity() {
         return activity;
     }

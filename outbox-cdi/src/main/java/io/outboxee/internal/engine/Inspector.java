@@ -2,6 +2,7 @@ package io.outboxee.internal.engine;
 
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.SchemaDefect;
+import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.Store;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
@@ -11,26 +12,37 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reports the store's defects at start, and looks again until they have been mended. Delivery never waits for that. */
-final class Inspector {
+/**
+ * Looks for the store's defects, at start and for as long as it runs: a restore or a revoked right can bring one at any
+ * time. Rows that are already stored are delivered meanwhile.
+ */
+public final class Inspector {
+
     private static final System.Logger LOG = System.getLogger(Inspector.class.getName());
-    private static final Duration INTERVAL = Duration.ofSeconds(10);
+    private static final Duration WHILE_SOUND = Duration.ofMinutes(1);
+    private static final Duration UNTIL_MENDED = Duration.ofSeconds(10);
 
     private final Store store;
     private final Environment environment;
     private final Loop loop;
     private volatile List<SchemaDefect> defects = List.of();
     private volatile Delay untilNext = Delay.NONE;
-    private volatile boolean sound;
 
     Inspector(Store store, Environment environment) {
         this.store = store;
         this.environment = environment;
-        loop = new Loop(environment.executor(), this::inspect);
+        loop = new Loop(environment.executor(), this::inspectAgain);
+    }
+
+    /** Throws, with the SQL that mends it, if an event that is written now could be lost or overtake another. */
+    public void checkWritable() throws SQLException {
+        if (stopsWrites()) {
+            throw new SQLException(subject() + " take no events until they are mended: " + report());
+        }
     }
 
     void tick(Instant now) {
-        if (!sound && untilNext.isOver(now) && loop.isIdle()) {
+        if (untilNext.isOver(now) && loop.isIdle()) {
             loop.request();
         }
     }
@@ -47,25 +59,39 @@ final class Inspector {
                 : found.stream().map(SchemaDefect::toString).collect(Collectors.joining(" "));
     }
 
-    void inspect() {
+    /** The first look. It throws {@link SchemaMismatch} for a defect that stops writes. */
+    void inspect() throws SQLException {
+        look();
+        if (stopsWrites()) {
+            throw new SchemaMismatch(subject() + " need mending: " + report());
+        }
+    }
+
+    private void inspectAgain() {
         try {
-            List<SchemaDefect> found = store.inspect();
-            String subject = "The outbox's tables on " + LogText.quote(store.name());
-            for (SchemaDefect defect : found) {
-                if (!defects.contains(defect)) {
-                    LOG.log(defect.stopsWrites() ? Level.ERROR : Level.WARNING, subject + " need mending: " + defect);
-                }
-            }
-            if (found.isEmpty() && !defects.isEmpty()) {
-                LOG.log(Level.INFO, subject + " have been mended");
-            }
-            defects = found;
-            sound = found.isEmpty();
+            look();
         } catch (SQLException | RuntimeException failure) {
             // An outage is for the claims to report.
             LOG.log(Level.DEBUG, "The outbox's tables could not be inspected", failure);
-        } finally {
-            untilNext = Delay.of(environment.now(), INTERVAL);
+            untilNext = Delay.of(environment.now(), UNTIL_MENDED);
         }
+    }
+
+    private void look() throws SQLException {
+        List<SchemaDefect> found = store.inspect();
+        for (SchemaDefect defect : found) {
+            if (!defects.contains(defect)) {
+                LOG.log(defect.stopsWrites() ? Level.ERROR : Level.WARNING, subject() + " need mending: " + defect);
+            }
+        }
+        if (found.isEmpty() && !defects.isEmpty()) {
+            LOG.log(Level.INFO, subject() + " have been mended");
+        }
+        defects = found;
+        untilNext = Delay.of(environment.now(), found.isEmpty() ? WHILE_SOUND : UNTIL_MENDED);
+    }
+
+    private String subject() {
+        return "The outbox's tables on " + LogText.quote(store.name());
     }
 }

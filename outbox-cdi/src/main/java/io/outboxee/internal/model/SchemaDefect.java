@@ -4,12 +4,12 @@ package io.outboxee.internal.model;
  * Something about the tables that only an administrator can mend.
  *
  * @param remedy one SQL statement
- * @param stopsWrites whether every transaction that fires an event fails for it
+ * @param stopsWrites false if it only makes delivery slower
  */
 public record SchemaDefect(String problem, String remedy, boolean stopsWrites) {
 
     public SchemaDefect(String problem, String remedy) {
-        this(problem, remedy, false);
+        this(problem, remedy, true);
     }
 
     @Override

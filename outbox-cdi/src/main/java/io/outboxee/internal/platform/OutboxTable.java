@@ -29,8 +29,15 @@ public record OutboxTable(JdbcStore store, Engine engine, Runnable otherNodes) i
         otherNodes.run();
     }
 
+    /** Throws unless an event that is written now would be safe. */
+    public void checkWritable() throws SQLException {
+        engine.gate().pass();
+        engine.inspector().checkWritable();
+    }
+
     @Override
     public void insert(List<NewRow> rows) throws SQLException {
+        checkWritable();
         store.insert(rows);
     }
 
@@ -42,11 +49,13 @@ public record OutboxTable(JdbcStore store, Engine engine, Runnable otherNodes) i
 
     @Override
     public Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
+        engine.gate().pass();
         return store.firstTimes(subscriber, eventIds);
     }
 
     @Override
     public boolean cancel(String eventId, Instant now) throws SQLException {
+        engine.gate().pass();
         return store.cancel(eventId, now);
     }
 

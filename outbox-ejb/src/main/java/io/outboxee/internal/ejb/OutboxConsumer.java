@@ -144,7 +144,7 @@ public class OutboxConsumer implements Outbox.Starter {
         var wiring = new Consumers.Wiring(config, subscribers, codec::read, observer, threads);
         Consumers consumers = config.provider() == Provider.MEMORY
                 ? new MemoryConsumer(wiring, registry)
-                : new TableConsumers(wiring);
+                : new TableConsumers(wiring, transactions);
         Map<String, StoreWriter> storages = new HashMap<>();
         consumers.storages().forEach((name, storage) -> storages.put(name, telemetry.around(storage)));
         outbox.assemble(new Outbox.Parts(

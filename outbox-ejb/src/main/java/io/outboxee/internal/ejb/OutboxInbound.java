@@ -103,6 +103,7 @@ public class OutboxInbound {
                 config.subscriber(),
                 new MessageReader(config, outbox.config().maxPayloadBytes(), listeners.exactTypes()),
                 (subscriber, rows) -> {
+                    table.checkWritable();
                     List<ReceivedRow> stored = store.storeOnce(subscriber, rows);
                     table.wake();
                     return stored;

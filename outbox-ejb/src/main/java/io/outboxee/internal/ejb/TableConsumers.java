@@ -6,7 +6,9 @@ import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.engine.Engine;
 import io.outboxee.internal.engine.Environment;
+import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.platform.DataSourceProof;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.postgres.PostgresWakeUp;
 import io.outboxee.internal.store.jdbc.JdbcStore;
@@ -33,12 +35,14 @@ final class TableConsumers implements Consumers {
     private static final Pattern BUILT_IN = Pattern.compile(".*(DefaultDataSource|jdbc/__default|/ExampleDS)");
 
     private final Wiring wiring;
+    private final Transactions transactions;
     private final boolean consumes;
     private final Map<String, OutboxTable> tables = new LinkedHashMap<>();
     private final List<PostgresWakeUp> wakeUps = new ArrayList<>();
 
-    TableConsumers(Wiring wiring) {
+    TableConsumers(Wiring wiring, Transactions transactions) {
         this.wiring = wiring;
+        this.transactions = transactions;
         consumes = wiring.subscribers().stream()
                 .anyMatch(each ->
                         wiring.config().subscriptions().of(each.subscription()).enabled());
@@ -101,6 +105,7 @@ final class TableConsumers implements Consumers {
                 wiring.decoder(),
                 wiring.observer(),
                 Environment.system(wiring.executor()));
+        engine.gate().require(new DataSourceProof(store, transactions)::run);
         if (config.provider() != Provider.POSTGRES) {
             return new OutboxTable(store, engine, () -> {});
         }
@@ -113,7 +118,8 @@ final class TableConsumers implements Consumers {
 
     @SuppressWarnings("BanJNDI") // The name is the deployer's own config.
     private static DataSource lookUp(String name, Key key) {
-        String problem = key + " names " + LogText.quote(name) + ", but ";
+        String problem = key + (key == Key.CONNECTION ? ", or else the persistence unit," : "") + " names "
+                + LogText.quote(name) + ", but ";
         try {
             if (InitialContext.doLookup(name) instanceof DataSource dataSource) {
                 return dataSource;

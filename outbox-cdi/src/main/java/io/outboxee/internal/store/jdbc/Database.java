@@ -66,6 +66,10 @@ public final class Database {
         return table;
     }
 
+    Duration limit() {
+        return limit;
+    }
+
     public Server server() throws SQLException {
         return known().server();
     }

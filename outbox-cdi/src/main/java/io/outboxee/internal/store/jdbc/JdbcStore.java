@@ -1,7 +1,6 @@
 package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.config.StoreSettings;
 import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.NewRow;
@@ -13,7 +12,6 @@ import io.outboxee.internal.store.InboundStore;
 import io.outboxee.internal.store.NodeReports;
 import io.outboxee.internal.store.Purge;
 import io.outboxee.internal.store.Repair;
-import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.Search;
 import io.outboxee.internal.store.SearchableStore;
 import io.outboxee.internal.store.StoreWriter;
@@ -39,7 +37,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -82,14 +79,6 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     @Override
     public void prepare() throws SQLException {
         new Schema(database, Schema.FILES).prepare(settings.schema());
-        List<SchemaDefect> defects = settings.schema() == SchemaMode.VALIDATE ? inspect() : List.of();
-        if (defects.stream().anyMatch(SchemaDefect::stopsWrites)) {
-            throw new SchemaMismatch(
-                    "firefly.eda.database.schema is validate, and no event could be stored. Run this SQL:\n"
-                            + defects.stream()
-                                    .map(defect -> defect.remedy() + ";\n")
-                                    .collect(Collectors.joining()));
-        }
     }
 
     @Override
@@ -119,6 +108,10 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     @Override
     public boolean hasDelayed(String eventId, Instant now) throws SQLException {
         return DelayedRows.exist(database, eventId, now);
+    }
+
+    public Probe probe() {
+        return new Probe(database, clock);
     }
 
     public InboundStore inbound() {

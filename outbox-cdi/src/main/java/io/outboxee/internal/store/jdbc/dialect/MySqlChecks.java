@@ -27,6 +27,20 @@ final class MySqlChecks implements TableChecks {
         return missing.isEmpty() ? List.of() : TableChecks.grant(missing, session.table(), account(session));
     }
 
+    @Override
+    public List<SchemaDefect> storage(Session session) throws SQLException {
+        TableName table = session.table();
+        return session.query(
+                Sql.of(
+                        "SELECT engine FROM information_schema.tables WHERE table_schema = COALESCE(?, DATABASE())"
+                                + " AND table_name = ? AND UPPER(engine) <> 'INNODB'",
+                        table.schema(),
+                        table.name()),
+                row -> new SchemaDefect(
+                        table + " has the engine " + row.getString(1) + ", so its rows may outlive a rollback",
+                        "ALTER TABLE " + table + " ENGINE = InnoDB"));
+    }
+
     private static String statement(Session session, String right) throws SQLException {
         TableName table = session.table();
         return switch (right) {

@@ -8,11 +8,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Rights and sequences, from PostgreSQL's catalogue. */
+/** Rights, storage and sequences, from PostgreSQL's catalogue. */
 final class PostgreSqlChecks implements TableChecks {
 
     // Not through to_regclass, which fails without the right to use the schema.
-    private static final String TABLE = "SELECT c.oid, quote_ident(current_user), has_schema_privilege(n.oid, 'USAGE')"
+    private static final String TABLE = "SELECT c.oid, quote_ident(current_user), has_schema_privilege(n.oid, 'USAGE'),"
+            + " c.relpersistence = 'u'"
             + " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
             + " WHERE c.relname = CAST(lower(?) AS name) AND n.nspname = ?";
 
@@ -43,13 +44,22 @@ final class PostgreSqlChecks implements TableChecks {
             defects.addAll(TableChecks.grant(missing, session.table(), table.user));
             for (Sequence sequence : sequencesOf(session, table)) {
                 if (sequence.isDenied) {
-                    SchemaDefect usage = usage("SEQUENCE " + sequence.name, table.user);
-                    // A role that may not insert either is meant to consume only.
-                    defects.add(new SchemaDefect(usage.problem(), usage.remedy(), !missing.contains("INSERT")));
+                    defects.add(usage("SEQUENCE " + sequence.name, table.user));
                 }
             }
         }
         return defects;
+    }
+
+    @Override
+    public List<SchemaDefect> storage(Session session) throws SQLException {
+        TableName name = session.table();
+        return find(session).stream()
+                .filter(Table::isUnlogged)
+                .map(table -> new SchemaDefect(
+                        name + " is UNLOGGED, so a crash of the database empties it",
+                        "ALTER TABLE " + name + " SET LOGGED"))
+                .toList();
     }
 
     @Override
@@ -90,7 +100,7 @@ final class PostgreSqlChecks implements TableChecks {
     private static List<Table> find(Session session) throws SQLException {
         return session.query(
                 Sql.of(TABLE, session.table().name(), session.table().schema()),
-                row -> new Table(row.getLong(1), row.getString(2), row.getBoolean(3)));
+                row -> new Table(row.getLong(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)));
     }
 
     private static List<Sequence> sequencesOf(Session session, Table table) throws SQLException {
@@ -99,7 +109,7 @@ final class PostgreSqlChecks implements TableChecks {
                 row -> new Sequence(row.getString(1), row.getLong(2), row.getBoolean(3), row.getBoolean(4)));
     }
 
-    private record Table(long oid, String user, boolean schemaIsUsable) {}
+    private record Table(long oid, String user, boolean schemaIsUsable, boolean isUnlogged) {}
 
     private record Sequence(String name, long cache, boolean isReadable, boolean isDenied) {}
 }

@@ -15,6 +15,11 @@ public interface TableChecks {
     /** The rights are SQL's words, such as {@code INSERT}. */
     List<SchemaDefect> rights(Session session, List<String> needed) throws SQLException;
 
+    /** Whether the table's rows roll back with their transaction, and outlive a crash of the server. */
+    default List<SchemaDefect> storage(Session session) throws SQLException {
+        return List.of();
+    }
+
     /** Whether new rows get higher ids than older ones. Order by key rests on that. */
     default List<SchemaDefect> ids(Session session) throws SQLException {
         return List.of();

@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * What the tables lack of some DDL files.
@@ -50,7 +49,11 @@ record Gaps(List<SchemaStep> steps, List<String> invalidIndexes, List<SchemaDefe
     String asSql() {
         StringBuilder sql = new StringBuilder();
         if (!grants.isEmpty()) {
-            sql.append(grantsAsSql("\n")).append("-- Before that, unless it has been done:\n");
+            grants.stream()
+                    .map(SchemaDefect::remedy)
+                    .distinct()
+                    .forEach(grant -> sql.append(grant).append(";\n"));
+            sql.append("-- Before that, unless it has been done:\n");
         }
         for (SchemaStep step : steps) {
             if (isInvalid(step)) {
@@ -60,13 +63,6 @@ record Gaps(List<SchemaStep> steps, List<String> invalidIndexes, List<SchemaDefe
             sql.append(step.sql()).append(";\n");
         }
         return sql.toString();
-    }
-
-    String grantsAsSql(String separator) {
-        return grants.stream()
-                .map(grant -> grant.remedy() + ";" + separator)
-                .distinct()
-                .collect(Collectors.joining());
     }
 
     // A query finds the table by the server's own rules of case and search path, as later statements will.

@@ -9,11 +9,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Looks for what a migration cannot mend: missing rights, ids out of order, and indexes that it may not rebuild. */
+/** Looks for what a migration cannot mend: missing rights, unsafe storage, ids out of order, and indexes that it may not rebuild. */
 public final class Inspection {
 
     private static final List<String> ALL_RIGHTS = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
-    private static final List<String> INBOX_RIGHTS = List.of("SELECT", "INSERT", "DELETE");
 
     private Inspection() {}
 
@@ -28,9 +27,8 @@ public final class Inspection {
                 Session table = session.on(name, null);
                 if (table.tableExists()) {
                     boolean isOutbox = name.equals(outbox.table());
-                    List<SchemaDefect> rights = rights(table);
-                    rights.forEach(
-                            each -> defects.add(isOutbox ? each : new SchemaDefect(each.problem(), each.remedy())));
+                    defects.addAll(rights(table));
+                    defects.addAll(table.dialect().checks().storage(table));
                     defects.addAll(invalidIndexes(table));
                     if ((isOutbox || name.equals(outbox.table().deliveries())) && mayRead(table)) {
                         defects.addAll(table.dialect().checks().ids(table));
@@ -42,8 +40,7 @@ public final class Inspection {
     }
 
     static List<SchemaDefect> rights(Session table) throws SQLException {
-        boolean isInbox = table.table().name().equals(TableName.INBOX);
-        return table.dialect().checks().rights(table, isInbox ? INBOX_RIGHTS : ALL_RIGHTS);
+        return table.dialect().checks().rights(table, ALL_RIGHTS);
     }
 
     private static boolean mayRead(Session table) throws SQLException {
@@ -56,7 +53,8 @@ public final class Inspection {
                 .map(table.table()::qualified)
                 .map(index -> new SchemaDefect(
                         "the index " + index + " is invalid, so queries do without it",
-                        "REINDEX INDEX CONCURRENTLY " + index))
+                        "REINDEX INDEX CONCURRENTLY " + index,
+                        false))
                 .toList();
     }
 }

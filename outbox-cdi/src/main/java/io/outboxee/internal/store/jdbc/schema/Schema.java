@@ -41,11 +41,11 @@ public final class Schema {
         this.files = files;
     }
 
-    /** Throws {@link SchemaMismatch} if validation finds the tables incomplete. */
+    /** Throws {@link SchemaMismatch} if the tables are incomplete, and it may not complete them. */
     public void prepare(SchemaMode mode) throws SQLException {
         switch (mode) {
             case MIGRATE -> migrate();
-            case VALIDATE -> validate("firefly.eda.database.schema is validate");
+            case VALIDATE -> validate();
             case NONE -> {}
         }
     }
@@ -59,12 +59,18 @@ public final class Schema {
                 applied.add(step);
             } catch (SQLException failure) {
                 // Events flow without that index, if slowly, and the inspection names it.
-                boolean mayNotRebuild = gaps.isInvalid(step) && database.failedAs(Dialect.Failure.DENIED, failure);
+                boolean denied = database.failedAs(Dialect.Failure.DENIED, failure);
+                if (denied && gaps.isInvalid(step)) {
+                    continue;
+                }
                 // Nodes that start together race for each step. Whoever loses finds it done.
-                if (!mayNotRebuild && Gaps.find(database, files).steps().contains(step)) {
-                    String grants = gaps.grants().isEmpty() ? "" : "If the tables exist, run: " + gaps.grantsAsSql(" ");
+                Gaps left = Gaps.find(database, files);
+                if (left.steps().contains(step)) {
+                    if (denied || !left.grants().isEmpty()) {
+                        throw mismatch("The data source's user lacks rights", left);
+                    }
                     throw new SQLException(
-                            grants + "Could not run " + LogText.quote(step.sql()), failure.getSQLState(), failure);
+                            "Could not run " + LogText.quote(step.sql()), failure.getSQLState(), failure);
                 }
             }
         }
@@ -73,12 +79,16 @@ public final class Schema {
         }
     }
 
-    private void validate(String why) throws SQLException {
+    private void validate() throws SQLException {
         Gaps gaps = Gaps.find(database, files);
         if (!gaps.steps().isEmpty()) {
-            throw new SchemaMismatch(why + ", and the outbox tables on " + database.server()
-                    + " are incomplete or cannot be read. Run this SQL:\n" + gaps.asSql());
+            throw mismatch("firefly.eda.database.schema is validate", gaps);
         }
+    }
+
+    private SchemaMismatch mismatch(String why, Gaps gaps) throws SQLException {
+        return new SchemaMismatch(why + ", and the outbox tables on " + database.server()
+                + " are incomplete or cannot be read. Run this SQL:\n" + gaps.asSql());
     }
 
     private void apply(SchemaStep step) throws SQLException {
