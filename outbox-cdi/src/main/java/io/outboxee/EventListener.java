@@ -28,7 +28,7 @@ public @interface EventListener {
     /** Names this listener in stored rows and in the inbox. By default, the qualified class name and the method name. */
     String id() default "";
 
-    /** Listeners of one event run from low to high, then by class name, then in declaration order. */
+    /** Listeners of one event run from low to high, then by class name, then by method name. */
     int order() default 0;
 
     /**

@@ -28,9 +28,6 @@ class EnterpriseArchiveIT {
 
     private static final String UNDISCOVERED = Unscoped.class.getName() + " cannot work: CDI has not discovered";
 
-    // It scans the whole EAR for a WAR's initializer, and so refuses where the others warn.
-    private final boolean payara = Product.selected() == Product.PAYARA;
-
     private static Path ear(String name, Class<?>... more) {
         EnterpriseArchive ear = Application.named(name)
                 .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
@@ -49,7 +46,7 @@ class EnterpriseArchiveIT {
         }
 
         try (Server server = launch.start()) {
-            server.deploy(payara ? ear("modules") : ear("modules", Unscoped.class));
+            server.deploy(ear("modules"));
             assertThat(Http.get(server.uri("/modules/fire")).status()).isEqualTo(200);
 
             await().untilAsserted(
@@ -62,12 +59,8 @@ class EnterpriseArchiveIT {
                         .contains(id + ": attempt 1, rows 1, in a transaction, headers {from=war}");
             }
             assertThat(server.log()).containsOnlyOnce("The outbox has started");
-            if (payara) {
-                assertThatThrownBy(() -> server.deploy(ear("refused", Unscoped.class)))
-                        .hasMessageContaining(UNDISCOVERED);
-            } else {
-                assertThat(server.log()).containsOnlyOnce(UNDISCOVERED);
-            }
+            assertThatThrownBy(() -> server.deploy(ear("refused", Unscoped.class)))
+                    .hasMessageContaining(UNDISCOVERED);
         }
     }
 }

@@ -13,6 +13,7 @@ import io.outboxee.it.payload.app.Ledger;
 import io.outboxee.it.payload.app.PartlyGuarded;
 import io.outboxee.servers.Product;
 import java.sql.SQLException;
+import java.util.List;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Under the default {@code payload-check}, an event arrives whole or the team is told. */
+/** Under the default {@code payload-check}, an event arrives whole or is refused where it is fired. */
 @Needs(Database.POSTGRESQL)
 class PayloadsIT {
 
@@ -51,6 +52,8 @@ class PayloadsIT {
         site = new Site("payloads");
         deployed = site.server.deploy(site.application()
                 .config("firefly.eda.database.poll-interval-ms", "50")
+                .config("firefly.eda.database.relay.downstream-provider", "logging")
+                .config("firefly.eda.database.relay.events", "Relayed*")
                 .with(Hearing.class, Ledger.class, Bookings.class, PartlyGuarded.class)
                 .war()
                 .addAsWebInfResource(RUN_AS_PRINCIPAL, "glassfish-ejb-jar.xml")
@@ -68,27 +71,21 @@ class PayloadsIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             Paid    | at payment, a io.outboxee.it.payload.app.Events$Card arrives as    | @JsonbTypeInfo
-            Placed  | at id, the field                                                   | @JsonbCreator
+            Placed  | at id, a java.util.UUID arrives with another value                 | @JsonbCreator
             Noted   | at detail, a io.outboxee.it.payload.app.Events$Address arrives as  | not as Object
             Box     | at content, a io.outboxee.it.payload.app.Events$Phone arrives as   | type argument
-            Sealed  | at letter, JSON-B cannot read                                      | setters
+            Audited | at reason, the field                                                | getter
+            Relayed | at entries[].reason, the field                                      | getter
+            Created | Billing$Created as the unrelated                                    | @EventType
+            Voided  | Billing$Voided as the unrelated                                     | on both
             Express | Hearing.parcel is not called                                       | seal
             """)
-    void aLossIsToldOnceAndTheEventIsStored(String type, String loss, String remedy) {
-        assertThat(site.fire(type)).isEqualTo("stored");
-        assertThat(site.fire(type)).isEqualTo("stored");
+    void anEventThatWouldNotArriveWholeIsRefused(String sample, String loss, String remedy) throws SQLException {
+        List<String> rows = site.sql("SELECT id FROM firefly_eda_outbox");
 
-        assertThat(site.awaitOutcome("event_type", type)).startsWith("PUBLISHED");
-        assertThat(site.awaitFindings(type)).singleElement().asString().contains(loss, remedy);
-        assertThat(site.lossyPayloads()).contains(type);
-        assertThat(site.server.log()).doesNotContain(Events.SECRET, "Heard a parcel");
-    }
+        assertThat(site.fire(sample)).contains("was not stored", loss, remedy).doesNotContain(Events.SECRET);
 
-    @ParameterizedTest
-    @CsvSource({"Changed, cannot pass a type variable", "Chosen, 'at method, JSON-B cannot read'"})
-    void whatCanOnlyFailIsToldAtDeployment(String type, String loss) {
-        assertThat(site.awaitFindings(type)).singleElement().asString().contains(loss);
-        assertThat(site.lossyPayloads()).contains(type);
+        assertThat(site.sql("SELECT id FROM firefly_eda_outbox")).hasSameSizeAs(rows);
     }
 
     @ParameterizedTest
@@ -98,13 +95,18 @@ class PayloadsIT {
             Truck         | Truck[axles=3]
             Priced        | Priced[value=EUR, locale=fr_CA, year=2026]
             Sound         | a sound 42
+            Stamped       | postage 5
+            AuditedView   | the envelope {"change":{"value":{"count":7}}}
+            AuditedParcel | the envelope {"grams":500}
+            RelayedParcel | at the broker RelayedParcel
+            Closed        | Closed[order=7]
+            Opened        | Started[order=7]
+            CreatedByHand | Created[parcel=null]
             """)
-    void aSoundEventArrivesAndDrawsNoFinding(String type, String heard) {
-        assertThat(site.fire(type)).isEqualTo("stored");
+    void anyOtherEventArrives(String sample, String heard) {
+        assertThat(site.fire(sample)).isEqualTo("stored");
 
         site.awaitHeard(heard);
-        assertThat(site.findings(type)).isEmpty();
-        assertThat(site.lossyPayloads()).doesNotContain(type);
     }
 
     @Test

@@ -13,24 +13,43 @@ import io.outboxee.it.payload.app.Events;
 import io.outboxee.it.payload.app.Hearing;
 import io.outboxee.it.payload.app.JacksonListeners;
 import io.outboxee.it.payload.app.SecondMapper;
+import io.outboxee.it.payload.app.Unreadable;
 import io.outboxee.testing.JacksonPayloads;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** {@code payload-check=refuse}, with JSON-B and with Jackson. */
+/** What stops a deployment, and the payload check under {@code warn} and with Jackson. */
 @Needs(Database.POSTGRESQL)
 class RefusedPayloadsIT {
 
     private final Site site = new Site("refusing");
-    private final Application refusing = site.application().config("firefly.eda.database.payload-check", "refuse");
 
     @Test
     void whatTheTypesShowStopsTheDeployment() {
-        assertThat(site.server.refusal(refusing.with(Hearing.class).war()))
-                .contains("Hearing.chosen would not get event", "at method")
-                .contains("Hearing.changed would not get event")
-                .contains("Hearing.sealed would not get event", "at letter")
+        assertThat(site.server.refusal(
+                        site.application().with(Hearing.class, Unreadable.class).war()))
+                .contains("Unreadable.chosen cannot work: at method")
+                .contains("Unreadable.changed cannot work", "cannot pass a type variable")
+                .contains("Unreadable.sealed cannot work: at letter")
+                .contains("Letters.on cannot work", "would stay empty")
                 .doesNotContain("at postage");
+    }
+
+    @Test
+    void underWarnALossIsLoggedOnceAndTheEventIsStored() {
+        Application warning = site.application().config("firefly.eda.database.payload-check", "warn");
+        try (var deployed = site.server.deploy(warning.with(Hearing.class).war())) {
+            for (String type : List.of("Paid", "Audited", "Express")) {
+                assertThat(site.fire(type)).isEqualTo("stored");
+                assertThat(site.fire(type)).isEqualTo("stored");
+
+                assertThat(site.awaitOutcome("event_type", type)).startsWith("PUBLISHED");
+                assertThat(site.awaitFindings(type)).hasSize(1);
+            }
+            assertThat(site.lossyPayloads()).containsExactly("Audited", "Express", "Paid");
+            assertThat(site.server.log()).doesNotContain(Events.SECRET);
+        }
     }
 
     @Test
@@ -55,7 +74,8 @@ class RefusedPayloadsIT {
     }
 
     private Application withJackson() {
-        return refusing.with(JacksonPayloads.class, JacksonListeners.class)
+        return site.application()
+                .with(JacksonPayloads.class, JacksonListeners.class)
                 .withLibrariesOf(ObjectMapper.class, JsonParser.class, JsonProperty.class, JavaTimeModule.class);
     }
 }

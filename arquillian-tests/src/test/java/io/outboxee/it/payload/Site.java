@@ -53,7 +53,7 @@ final class Site {
         return eventually().until(() -> findings(type), found -> !found.isEmpty());
     }
 
-    List<String> findings(String type) {
+    private List<String> findings(String type) {
         return server.log()
                 .lines()
                 .filter(line -> line.contains("Event \"" + type + "\" does not arrive whole"))

@@ -65,7 +65,7 @@ public record OutboxConfig(
                 integer(settings, Key.MAX_PAYLOAD_BYTES, 2, 1 << 30).orElse(4 << 20),
                 settings.get(Key.PAYLOAD_CHECK)
                         .map(s -> s.choice(PayloadCheckMode.class))
-                        .orElse(PayloadCheckMode.WARN),
+                        .orElse(PayloadCheckMode.REFUSE),
                 RelayConfig.read(settings, provider),
                 settings.get(Key.RETENTION_PUBLISHED).map(Setting::duration).orElse(null),
                 settings.get(Key.RETENTION_INBOX).map(Setting::duration).orElse(null),

@@ -50,7 +50,10 @@ public class EventWriter {
     }
 
     public void write(Object fired, EventClass type) {
-        write(type.name(), () -> describe(fired, type));
+        write(type.name(), () -> {
+            rows.checkName(type.name(), fired);
+            return describe(fired, type);
+        });
     }
 
     public void write(OutgoingEvent event) {

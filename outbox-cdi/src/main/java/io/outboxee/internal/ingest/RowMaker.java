@@ -27,6 +27,11 @@ public final class RowMaker {
         this.listenedFor = listenedFor;
     }
 
+    /** For an event whose type is its class's own name, rather than one that an {@link OutgoingEvent} states. */
+    void checkName(String eventType, Object fired) {
+        check.checkName(eventType, fired.getClass());
+    }
+
     NewRow make(OutgoingEvent event, String id, Map<String, String> headers) {
         String json = json(event.payload());
         NewRow row = new NewRow(

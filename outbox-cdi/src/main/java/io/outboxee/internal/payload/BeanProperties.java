@@ -91,7 +91,7 @@ final class BeanProperties {
     }
 
     private Property property(String name, Type declared, Stream<AnnotatedElement> annotated) {
-        return new Property(name, declared, Types.resolve(declared, owner), annotations(annotated));
+        return new Property(name, Types.resolve(declared, owner), annotations(annotated));
     }
 
     private static List<Annotation> annotations(Stream<AnnotatedElement> annotated) {

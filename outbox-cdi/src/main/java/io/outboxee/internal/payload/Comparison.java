@@ -3,7 +3,6 @@ package io.outboxee.internal.payload;
 import io.outboxee.internal.payload.StateFields.State;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Array;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.net.URL;
 import java.sql.Timestamp;
@@ -30,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** Compares what was fired with what was read back, field by field, so that no class needs an {@code equals}. */
 final class Comparison {
 
+    static final int MAX_FINDINGS = 10;
+
     // Pairing the elements of two sets can take quadratic time.
     private static final int MAX_STEPS = 200_000;
-    private static final int MAX_FINDINGS = 10;
     private static final Set<Object> EMPTY =
             Set.of(Optional.empty(), OptionalInt.empty(), OptionalLong.empty(), OptionalDouble.empty());
 
@@ -53,17 +53,22 @@ final class Comparison {
         return comparison.findings.values().stream().limit(MAX_FINDINGS).toList();
     }
 
+    static boolean isEmptyOptional(Object value) {
+        return EMPTY.stream().anyMatch(empty -> empty.equals(value));
+    }
+
     private void compare(Place place, @Nullable Object fired, @Nullable Object arrived) {
         if (++steps > MAX_STEPS) {
             return;
         }
         if (fired == null || arrived == null) {
             // An empty Optional in place of a null one is no loss.
-            if (fired != null || (arrived != null && !EMPTY.contains(arrived))) {
+            if (fired != null || (arrived != null && !isEmptyOptional(arrived))) {
                 report(place, Losses.ofNull(place.path(), fired, mappings));
             }
         } else if (isConverted(place, fired)) {
-            // An adapter may rebuild the object in another way, so only the class's own equals can fault it.
+            // An adapter may rebuild the object in another way, so it loses something only if the class's own equals
+            // says so.
             if (definesEquals(fired)
                     && !isEqual(fired, arrived)
                     && differs(() -> compareValues(place, fired, arrived))) {
@@ -97,7 +102,7 @@ final class Comparison {
         } else if (!isEqual(fired, arrived)) {
             report(place, Losses.ofValue(place.path(), fired, mappings));
         }
-        if (isContainerWithFields(fired)
+        if (StateFields.isContainerWithFields(fired)
                 && fired.getClass() == arrived.getClass()
                 && differs(() -> compareFields(place, fired, arrived))) {
             report(place, Losses.ofContainerFields(place.path(), fired));
@@ -105,30 +110,14 @@ final class Comparison {
         ancestors.remove(fired);
     }
 
-    // Such as a page that extends ArrayList. The fields of a whole implementation are only its workings.
-    private static boolean isContainerWithFields(Object value) {
-        Class<?> parent = value.getClass().getSuperclass();
-        return (value instanceof Collection || value instanceof Map)
-                && !Kind.isJdk(value.getClass())
-                && Kind.isJdk(parent)
-                && parent != Object.class
-                && !Modifier.isAbstract(parent.getModifiers());
-    }
-
     private void compareFields(Place place, Object fired, Object arrived) {
         Type owner = Types.raw(place.type()) == fired.getClass() ? place.type() : fired.getClass();
         for (State state : fields.of(fired.getClass())) {
-            String name = state.field().getName();
             Place inner = new Place(
-                    place.path().property(name),
+                    place.path().property(state.field().getName()),
                     Types.resolve(state.field().getGenericType(), owner),
-                    state.converted());
-            Runnable comparing = () -> compare(inner, state.valueIn(fired), state.valueIn(arrived));
-            if (isFilled(owner, name)) {
-                comparing.run();
-            } else if (differs(comparing)) {
-                report(inner, Losses.ofField(inner.path(), fired.getClass()));
-            }
+                    Mappings.convertedFrom(state.annotations()).isPresent());
+            compare(inner, state.valueIn(fired), state.valueIn(arrived));
         }
     }
 
@@ -205,14 +194,6 @@ final class Comparison {
         return differs;
     }
 
-    private boolean isFilled(Type owner, String field) {
-        Class<?> raw = Types.raw(owner);
-        return !mappings.isJsonb()
-                || raw.isRecord()
-                || mappings.of(owner).properties().values().stream()
-                        .anyMatch(property -> property.name().equals(field));
-    }
-
     private boolean isConverted(Place place, Object fired) {
         return place.converted()
                 || mappings.of(place.type()).convertedFrom().isPresent()
@@ -248,7 +229,7 @@ final class Comparison {
             return fired.equals(arrived);
         }
         String text = fired.toString();
-        // Object's own toString tells nothing.
+        // A class with neither equals nor toString cannot be compared, and counts as unchanged.
         return text.equals(arrived.toString())
                 || text.endsWith("@" + Integer.toHexString(System.identityHashCode(fired)));
     }
@@ -268,7 +249,7 @@ final class Comparison {
     }
 
     /**
-     * Where a value stands.
+     * A value's place in the payload, and the type that is declared there.
      *
      * @param converted whether an annotation gives this property an adapter
      */

@@ -1,15 +1,7 @@
 package io.outboxee.internal.payload;
 
-/**
- * Something that would be lost between firing and listening. It names classes and properties, never values.
- *
- * @param fatal whether it stops the deployment under every {@code payload-check}
- */
-record Finding(PropertyPath path, String loss, String remedy, boolean fatal) {
-
-    Finding(PropertyPath path, String loss, String remedy) {
-        this(path, loss, remedy, false);
-    }
+/** Something that would be lost between firing and listening. It names classes and properties, never values. */
+record Finding(PropertyPath path, String loss, String remedy) {
 
     @Override
     public String toString() {

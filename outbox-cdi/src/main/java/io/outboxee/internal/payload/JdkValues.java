@@ -58,11 +58,6 @@ final class JdkValues {
         return adapters().containsKey(type) || InetAddress.class.isAssignableFrom(type);
     }
 
-    /** Whether every value of the type comes back the same. A locale, for one, is written without its extensions. */
-    static boolean isExact(Class<?> type) {
-        return type == Currency.class || type == Year.class || type == MathContext.class;
-    }
-
     private static Locale locale(Object json) {
         if (json instanceof String tag) {
             return new Locale.Builder().setLanguageTag(tag.replace('_', '-')).build();

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Words what a value lost on its way back, and the remedy. */
+/** The messages for what a fired event would lose, each with its remedy. */
 final class Losses {
 
     // Only the start of Yasson's message, which names properties. The rest may quote values.
@@ -14,14 +14,37 @@ final class Losses {
             Pattern.compile("\\GUnable to deserialize property '([^']*)' because of: ");
     private static final String CONFIGURE_MAPPER = "configure the PayloadMapper to keep it, or mark it transient";
 
+    private static final String MAKE_IT_A_PROPERTY =
+            "give it a public getter, and a setter or a @JsonbCreator's parameter"
+                    + " of the same name, or mark it @JsonbTransient if it is not meant to be sent";
+
     private Losses() {}
 
-    static Finding ofField(PropertyPath path, Class<?> owner) {
+    static Finding ofSharedName(Listening listener, Class<?> fired, Class<?> read) {
+        return new Finding(
+                PropertyPath.ROOT,
+                listener.listener() + " would read this " + fired.getName() + " as the unrelated " + read.getName()
+                        + ", which has the same type name",
+                "give one of them another name with @EventType, or state the name on both if they are one event");
+    }
+
+    static Finding ofUnheardSubclass(Listening listener, Class<?> fired) {
+        String parent = listener.payload().raw().getName();
+        return new Finding(
+                PropertyPath.ROOT,
+                listener.listener() + " is not called, since it listens for " + parent + ", and " + fired.getName()
+                        + " is stored under its own name",
+                "seal " + parent + " or list the subtype in its @JsonbTypeInfo, or add a listener for the subtype");
+    }
+
+    static Finding ofUnwrittenField(PropertyPath path, Class<?> owner, Mappings mappings) {
         return new Finding(
                 path,
-                "the field of " + owner.getName() + " arrives with another value than was fired",
-                "give it a getter and a setter and drop final, pass it to a @JsonbCreator, or make the class a record;"
-                        + " if it is not meant to be sent, mark it @JsonbTransient");
+                "the field of " + owner.getName() + " is not written",
+                mappings.isJsonb()
+                        ? "give it a public getter, or make the class a record; if it is not meant to be sent, mark it"
+                                + " @JsonbTransient"
+                        : CONFIGURE_MAPPER);
     }
 
     static Finding ofNull(PropertyPath path, @Nullable Object fired, Mappings mappings) {
@@ -37,7 +60,7 @@ final class Losses {
         return new Finding(
                 path,
                 "a " + fired.getClass().getName() + " arrives as null",
-                mappings.isJsonb() ? "give it a public getter, under the name that it is read by" : CONFIGURE_MAPPER);
+                mappings.isJsonb() ? MAKE_IT_A_PROPERTY : CONFIGURE_MAPPER);
     }
 
     static Finding ofValue(PropertyPath path, Object fired, Mappings mappings) {
@@ -45,8 +68,8 @@ final class Losses {
                 path,
                 "a " + fired.getClass().getName() + " arrives with another value than was fired",
                 mappings.isJsonb()
-                        ? "see that it has a getter, that its format keeps all of it, and that no constructor, getter"
-                                + " or setter changes it; or register an adapter"
+                        ? MAKE_IT_A_PROPERTY
+                                + "; and see that no format, constructor, getter or setter changes it, or register an adapter"
                         : CONFIGURE_MAPPER);
     }
 

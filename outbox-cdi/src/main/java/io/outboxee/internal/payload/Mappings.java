@@ -21,21 +21,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** What the application's configuration and annotations say about how a type is read. */
+/** What the application's configuration and annotations say about how a type is written and read. */
 final class Mappings {
 
     // Yasson's way to name a class for an interface.
     private static final String IMPLEMENTATIONS = "jsonb.user-type-mapping";
     private static final String IMPLEMENTATION_ANNOTATION = "ImplementationClass";
 
+    // By name, as Jackson need not be there.
+    private static final Set<String> WRITING_ANNOTATIONS =
+            Set.of("JsonbTypeAdapter", "JsonbTypeSerializer", "JsonSerialize", "JsonUnwrapped", "JsonAnyGetter");
+
     private final JsonbConfig config;
     private final boolean jsonb;
     private final Object naming;
     private final List<Converter> converters = new ArrayList<>();
     private final Map<Type, Mapping> byType = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Boolean> writtenByApplication = new ConcurrentHashMap<>();
 
     private Mappings(JsonbConfig config, boolean jsonb) {
         this.config = config;
@@ -71,9 +77,30 @@ final class Mappings {
         return Stream.of(properties).anyMatch(name -> config.getProperty(name).isPresent());
     }
 
-    boolean hasSerializer(Type type) {
-        return registered(JsonbConfig.SERIALIZERS)
-                .anyMatch(each -> new Converter(argument(each, JsonbSerializer.class, 0), Object.class).covers(type));
+    /** Whether an adapter or a serializer writes the class, so that its JSON need not resemble its fields. */
+    boolean isWrittenByApplication(Class<?> type) {
+        return writtenByApplication.computeIfAbsent(
+                type,
+                unused -> changesHowItIsWritten(inheritedAnnotations(type).toList())
+                        || Stream.concat(
+                                        registered(JsonbConfig.ADAPTERS)
+                                                .map(each -> argument(each, JsonbAdapter.class, 0)),
+                                        registered(JsonbConfig.SERIALIZERS)
+                                                .map(each -> argument(each, JsonbSerializer.class, 0)))
+                                .map(Types::raw)
+                                .anyMatch(target -> target != Object.class && target.isAssignableFrom(type)));
+    }
+
+    static boolean changesHowItIsWritten(List<Annotation> annotations) {
+        return annotations.stream()
+                .anyMatch(each ->
+                        WRITING_ANNOTATIONS.contains(each.annotationType().getSimpleName()));
+    }
+
+    /** Those of the class, its supertypes and its package. */
+    static Stream<Annotation> annotationsAround(Class<?> type) {
+        return Stream.concat(
+                inheritedAnnotations(type), Arrays.stream(type.getPackage().getAnnotations()));
     }
 
     Mapping of(Type type) {
@@ -125,7 +152,8 @@ final class Mappings {
         return new Mapping(kind, convertedFrom, properties);
     }
 
-    private String translate(String name) {
+    /** A property's name in JSON, which under one of JSON-B's own naming strategies is made {@link #bare}. */
+    String translate(String name) {
         if (naming instanceof PropertyNamingStrategy strategy) {
             return strategy.translateName(name);
         }
@@ -136,15 +164,8 @@ final class Mappings {
         return naming instanceof String strategy && !strategy.equals(PropertyNamingStrategy.IDENTITY);
     }
 
-    /** Whether more than the public members of this class may be visible. */
-    boolean hasOwnVisibility(Class<?> type) {
-        return !(visibility(type) instanceof PublicMembers);
-    }
-
     private PropertyVisibilityStrategy visibility(Class<?> type) {
-        return Stream.concat(
-                        inheritedAnnotations(type),
-                        Arrays.stream(type.getPackage().getAnnotations()))
+        return annotationsAround(type)
                 .flatMap(each -> each instanceof JsonbVisibility named ? Stream.of(make(named)) : Stream.empty())
                 .findFirst()
                 .or(() -> config.getProperty(JsonbConfig.PROPERTY_VISIBILITY_STRATEGY)

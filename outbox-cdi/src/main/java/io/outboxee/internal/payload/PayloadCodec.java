@@ -3,6 +3,7 @@ package io.outboxee.internal.payload;
 import io.outboxee.spi.JsonbCustomizer;
 import io.outboxee.spi.PayloadMapper;
 import jakarta.json.JsonStructure;
+import jakarta.json.JsonValue;
 import jakarta.json.bind.JsonbConfig;
 import jakarta.json.bind.JsonbException;
 import java.lang.reflect.Type;
@@ -68,7 +69,7 @@ public final class PayloadCodec {
     /** Reads what Java or PHP wrote. Throws {@link JsonbException} if it does not fit the type. */
     public Object read(String json, Type type) {
         String payload = isStructure(json) ? json : emptyInPlaceOf(json);
-        // An empty list needs the second way at once: a mapper may read it as null and not fail.
+        // PHP writes an empty object as []. That is rewritten at once, since a mapper may read it as null and not fail.
         String first = payload.equals("[]")
                 ? lenient.fit(payload, type)
                 : mappings.isJsonb() ? strict.fit(payload, type) : payload;
@@ -102,6 +103,10 @@ public final class PayloadCodec {
 
     Mappings mappings() {
         return mappings;
+    }
+
+    JsonValue parse(String json) {
+        return lenient.parse(json);
     }
 
     private Object map(String json, Type type) {

@@ -15,35 +15,29 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The type of a listener's payload: the event types that it names, and what each of them is read as. */
 public final class PayloadType {
 
     private final Type type;
-    private final Class<?> erased;
-    private final boolean spelledOut;
-    private final Map<String, Class<?>> stated = new LinkedHashMap<>();
     private final Map<String, Class<?>> classes = new LinkedHashMap<>();
 
-    private PayloadType(Type declared, Class<?> erased, Type type) {
+    private PayloadType(Type type) {
         this.type = type;
-        this.erased = erased;
-        spelledOut = Types.isSpelledOut(declared, type);
         Class<?> raw = Types.raw(type);
         if (isContainer(raw)) {
             return;
         }
         if (isScalar(raw)) {
-            if (erased == raw) {
-                throw new IllegalArgumentException("a payload is an object or an array, and cannot be read as "
-                        + raw.getName() + "; for the JSON text, take an EventEnvelope");
-            }
-            return;
+            throw new IllegalArgumentException("a payload is an object or an array, and cannot be read as "
+                    + raw.getName() + "; for the JSON text, take an EventEnvelope");
         }
-        collect(raw);
-        classes.putAll(stated);
-        List.copyOf(stated.values()).forEach(this::collectDeclared);
-        collectDeclared(raw);
+        addWithPermittedSubtypes(raw);
+        Map<String, Class<?>> permitted = new LinkedHashMap<>(classes);
+        Stream.concat(permitted.values().stream(), Stream.of(raw))
+                .forEach(parent -> addListedSubtypes(parent, permitted.keySet()));
     }
 
     /**
@@ -55,7 +49,7 @@ public final class PayloadType {
      */
     public static PayloadType of(Type declared, Class<?> erased, Class<?> bean) {
         Type resolved = Types.resolve(declared, bean);
-        return new PayloadType(declared, erased, resolved instanceof TypeVariable<?> ? erased : resolved);
+        return new PayloadType(resolved instanceof TypeVariable<?> ? erased : resolved);
     }
 
     /** Adds a class under one of its names, unless another class has that name. */
@@ -75,18 +69,9 @@ public final class PayloadType {
         return classes;
     }
 
-    /** Those of the classes that the parameter states itself, through no type variable and no {@link JsonbTypeInfo}. */
-    public Map<String, Class<?>> statedClasses() {
-        return spelledOut ? stated : Map.of();
-    }
-
     /** Throws if a listener with no patterns would never be called, as subtypes are stored under their own names. */
     public void checkNamesEvents() {
-        // Where the bound of a type variable would do, the payload check reports the class instead.
-        if (!spelledOut && erased != Object.class && namesEvents(erased)) {
-            return;
-        }
-        for (Class<?> each : stated.values()) {
+        for (Class<?> each : classes.values()) {
             if (!namesEvents(each)) {
                 throw new IllegalArgumentException(each.getName()
                         + " is abstract, and its subtypes are unknown; seal it, list them in @JsonbTypeInfo, or give"
@@ -117,27 +102,22 @@ public final class PayloadType {
                 : classes.keySet().stream().map(this::target).distinct().toList();
     }
 
-    /** Whether the parameter's own text leads to this target. */
-    boolean states(Type target) {
-        return spelledOut && (target.equals(type) || stated.containsValue(Types.raw(target)));
-    }
-
     Class<?> raw() {
         return Types.raw(type);
     }
 
-    private void collect(Class<?> each) {
+    private void addWithPermittedSubtypes(Class<?> each) {
         if (!each.isSealed() || !Modifier.isAbstract(each.getModifiers())) {
-            EventClass.of(each).names().forEach(name -> claimName(name, each, stated));
+            EventClass.of(each).names().forEach(name -> claimName(name, each, classes));
         }
         if (each.isSealed()) {
             for (Class<?> subtype : each.getPermittedSubclasses()) {
-                collect(subtype);
+                addWithPermittedSubtypes(subtype);
             }
         }
     }
 
-    private void collectDeclared(Class<?> parent) {
+    private void addListedSubtypes(Class<?> parent, Set<String> taken) {
         JsonbTypeInfo declared = parent.getAnnotation(JsonbTypeInfo.class);
         if (declared == null) {
             return;
@@ -149,11 +129,11 @@ public final class PayloadType {
             }
             // Subtypes that share a name are read as their parent, and JSON-B tells them apart.
             for (String name : EventClass.of(subtype).names()) {
-                if (!stated.containsKey(name) && !Modifier.isAbstract(subtype.getModifiers())) {
+                if (!taken.contains(name) && !Modifier.isAbstract(subtype.getModifiers())) {
                     classes.merge(name, subtype, (other, same) -> other == same ? same : raw());
                 }
             }
-            collectDeclared(subtype);
+            addListedSubtypes(subtype, taken);
         }
     }
 

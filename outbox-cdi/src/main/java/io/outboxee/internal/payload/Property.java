@@ -10,11 +10,10 @@ import java.util.Optional;
  * A creator's parameter, a setter or a field, through which JSON-B fills an object.
  *
  * @param name as Java has it
- * @param declared its type as the class states it
- * @param type the same, with type variables resolved
+ * * @param type with type variables resolved
  * @param annotations of the parameter, setter, field and getter, in that order
  */
-record Property(String name, Type declared, Type type, List<Annotation> annotations) {
+record Property(String name, Type type, List<Annotation> annotations) {
 
     /** The name that {@link JsonbProperty} gives it. */
     Optional<String> explicitName() {

@@ -17,15 +17,6 @@ record PropertyPath(@Nullable PropertyPath parent, String step) {
         return new PropertyPath(this, ELEMENT);
     }
 
-    /** Whether one of the two places is, or lies inside, the other. Steps into elements do not count. */
-    boolean overlaps(PropertyPath other) {
-        return names().startsWith(other.names()) || other.names().startsWith(names());
-    }
-
-    private String names() {
-        return parent == null ? "" : parent.names() + (step.equals(ELEMENT) ? "" : step + ".");
-    }
-
     @Override
     public String toString() {
         if (parent == null) {

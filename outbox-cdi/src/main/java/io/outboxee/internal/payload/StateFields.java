@@ -4,8 +4,10 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +17,25 @@ final class StateFields {
 
     // By name, as Jackson need not be there.
     private static final Set<String> LEFT_OUT = Set.of("JsonbTransient", "JsonIgnore");
+    private static final Set<String> RENAMING = Set.of("JsonbProperty", "JsonProperty");
 
     private final Map<Class<?>, List<State>> byClass = new ConcurrentHashMap<>();
 
     List<State> of(Class<?> type) {
         return byClass.computeIfAbsent(type, StateFields::find);
+    }
+
+    /**
+     * Whether this is a collection that adds fields to one of the JDK's, such as a page that extends {@code ArrayList}. The
+     * fields of a collection that is implemented from scratch only store its elements.
+     */
+    static boolean isContainerWithFields(Object value) {
+        Class<?> parent = value.getClass().getSuperclass();
+        return (value instanceof Collection || value instanceof Map)
+                && !Kind.isJdk(value.getClass())
+                && Kind.isJdk(parent)
+                && parent != Object.class
+                && !Modifier.isAbstract(parent.getModifiers());
     }
 
     private static List<State> find(Class<?> type) {
@@ -32,24 +48,36 @@ final class StateFields {
                         && !field.isSynthetic()
                         && annotations.stream().noneMatch(StateFields::leavesOut)
                         && field.trySetAccessible()) {
-                    state.add(
-                            new State(field, Mappings.convertedFrom(annotations).isPresent()));
+                    state.add(new State(field, annotations));
                 }
             }
         }
         return List.copyOf(state);
     }
 
+    private static String nameIn(Annotation renaming) {
+        try {
+            return String.valueOf(renaming.annotationType().getMethod("value").invoke(renaming));
+        } catch (ReflectiveOperationException anotherLibrarysAnnotation) {
+            return "";
+        }
+    }
+
     private static boolean leavesOut(Annotation annotation) {
         return LEFT_OUT.contains(annotation.annotationType().getSimpleName());
     }
 
-    /**
-     * One field.
-     *
-     * @param converted whether an annotation gives it an adapter or a deserializer
-     */
-    record State(Field field, boolean converted) {
+    /** One field, with the annotations on it and on its accessors. */
+    record State(Field field, List<Annotation> annotations) {
+
+        /** The name that an annotation gives it in JSON. The getter's, which comes last, is the one that is written. */
+        Optional<String> explicitName() {
+            return annotations.stream()
+                    .filter(each -> RENAMING.contains(each.annotationType().getSimpleName()))
+                    .map(StateFields::nameIn)
+                    .filter(name -> !name.isEmpty())
+                    .reduce((earlier, later) -> later);
+        }
 
         @Nullable
         Object valueIn(Object owner) {

@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks into generic types. What it cannot tell, it calls {@code Object}. */
+/** Takes generic types apart. Where a type is unknown, such as an open variable, the answer is {@code Object}. */
 public final class Types {
 
     private Types() {}
@@ -74,11 +74,6 @@ public final class Types {
         return type instanceof ParameterizedType generic && generic.getActualTypeArguments().length == 2
                 ? generic.getActualTypeArguments()[0]
                 : Object.class;
-    }
-
-    /** Whether the declared type shows the class of its values, or of its elements, with no variable resolved. */
-    static boolean isSpelledOut(Type declared, Type resolved) {
-        return declared.equals(resolved) || (raw(declared) == raw(resolved) && Kind.of(resolved) == Kind.BEAN);
     }
 
     private static Type valueOf(TypeVariable<?> variable, Type owner) {

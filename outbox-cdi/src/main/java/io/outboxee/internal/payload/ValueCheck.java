@@ -6,63 +6,66 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Reads the fired values of one class back as one listener type, as often as is worth it.
- *
- * <p>The first values are always read back, since no type shows what a constructor or a getter does. After those, a
- * sound type costs nothing. Any other is read back when a value has a new shape and now and then besides, or always if
- * losses are refused.
+ * Checks the fired values of one class. If a listener takes the class, the JSON is read back as that listener will read
+ * it, and compared. If none does, nobody knows how it will be read, so it only has to be written whole.
  */
 final class ValueCheck {
 
+    /** How many values of a plain record are checked. No type shows what a constructor or an accessor does. */
     static final int FIRST_VALUES = 20;
-    static final int SAMPLE_EVERY = 100;
 
     private static final System.Logger LOG = System.getLogger(PayloadCheck.class.getName());
 
+    private final Class<?> fired;
+    private final List<Listening> listeners;
     private final PayloadCodec codec;
     private final StateFields fields;
-    private final Type target;
-    private final boolean sound;
-    private final boolean refusing;
-    private final Shapes shapes;
-    private final AtomicLong values = new AtomicLong();
-    private volatile boolean lossy;
+    private final AtomicLong wholeValues = new AtomicLong();
+    private volatile boolean checksEveryValue;
 
-    ValueCheck(PayloadCodec codec, StateFields fields, Type target, boolean sound, boolean refusing) {
+    ValueCheck(Class<?> fired, List<Listening> listeners, PayloadCodec codec, StateFields fields) {
+        this.fired = fired;
+        this.listeners = listeners;
         this.codec = codec;
         this.fields = fields;
-        this.target = target;
-        this.sound = sound;
-        this.refusing = refusing;
-        shapes = new Shapes(fields);
+        checksEveryValue = !PlainRecords.isPlain(fired, codec.mappings());
     }
 
-    /** Never throws: the check runs the application's code, which must not cost it a transaction. */
-    List<Finding> check(Object payload, String json) {
-        if (sound && !lossy && values.get() >= FIRST_VALUES) {
+    /** Never throws: comparing runs the application's code, whose failure must not cost it a transaction. */
+    List<Finding> of(String eventType, Object payload, String json) {
+        if (!checksEveryValue && wholeValues.get() >= FIRST_VALUES) {
             return List.of();
         }
         try {
-            List<Finding> findings = isDue(payload) ? readBack(payload, json) : List.of();
-            if (!findings.isEmpty()) {
-                lossy = true;
+            List<Finding> findings = find(eventType, payload, json);
+            if (findings.isEmpty()) {
+                wholeValues.incrementAndGet();
+            } else {
+                checksEveryValue = true;
             }
             return findings;
         } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError failure) {
             LOG.log(
                     Level.DEBUG,
-                    () -> "A " + payload.getClass().getName() + " could not be compared: "
+                    () -> "A " + fired.getName() + " could not be compared: "
                             + failure.getClass().getName());
             return List.of();
         }
     }
 
-    private boolean isDue(Object payload) {
-        long number = values.incrementAndGet();
-        return refusing || shapes.add(payload) || number <= FIRST_VALUES || number % SAMPLE_EVERY == 0;
+    private List<Finding> find(String eventType, Object payload, String json) {
+        List<Type> targets = listeners.stream()
+                .flatMap(listener -> listener.readsWhole(fired, eventType).stream())
+                .distinct()
+                .toList();
+        return targets.isEmpty()
+                ? WrittenFields.missing(payload, json, codec, fields)
+                : targets.stream()
+                        .flatMap(target -> readBack(payload, json, target).stream())
+                        .toList();
     }
 
-    private List<Finding> readBack(Object payload, String json) {
+    private List<Finding> readBack(Object payload, String json, Type target) {
         Object arrived;
         try {
             arrived = codec.read(json, target);

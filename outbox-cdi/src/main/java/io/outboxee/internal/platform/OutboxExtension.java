@@ -42,6 +42,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -133,13 +134,11 @@ public class OutboxExtension implements Extension {
         sessionBeans.add(found.getBean().getBeanClass());
     }
 
-    // Only a warning, as applications have been deployed with such a class.
-    private void warnOfUndiscoveredListeners() {
+    private Optional<String> undiscoveredListeners() {
         List<Class<?>> beans = Stream.concat(sessionBeans.stream(), listenerClasses.stream())
                 .filter(type -> !type.getName().startsWith("io.outboxee.internal."))
                 .toList();
-        UndiscoveredListeners.among(UndiscoveredListeners.inJarsOf(beans), this::hasDiscovered)
-                .ifPresent(problem -> LOG.log(System.Logger.Level.WARNING, problem));
+        return UndiscoveredListeners.among(UndiscoveredListeners.inJarsOf(beans), this::hasDiscovered);
     }
 
     void spiBean(@Observes ProcessBean<?> found) {
@@ -158,6 +157,7 @@ public class OutboxExtension implements Extension {
         ListenerCatalog catalog = new ListenerCatalog(config);
         listenerBeans.forEach(catalog::add);
         problems.addAll(catalog.problems());
+        undiscoveredListeners().ifPresent(problems::add);
         if (ejbModule == null) {
             problems.add("The outbox's session beans are missing. Depend on io.outboxee:outbox-ejb; in an EAR, make"
                     + " that jar an EJB module");
@@ -168,7 +168,7 @@ public class OutboxExtension implements Extension {
             return;
         }
         catalog.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
-        warnOfUndiscoveredListeners();
+
         if (config.consoleRole() != null && !hasConsole) {
             LOG.log(
                     System.Logger.Level.WARNING,
@@ -188,8 +188,7 @@ public class OutboxExtension implements Extension {
         singleton(
                 discovery,
                 PayloadCheck.class,
-                lookup -> new PayloadCheck(
-                        config.payloadCheck(), lookup.select(PayloadCodec.class).get(), catalog.listening()));
+                lookup -> catalog.payloadCheck(lookup.select(PayloadCodec.class).get()));
         singleton(
                 discovery,
                 RowMaker.class,

@@ -18,7 +18,11 @@ final class Checked {
 
     Checked(PayloadCheckMode mode, PayloadCodec codec, List<Listening> listeners) {
         this.codec = codec;
-        check = new PayloadCheck(mode, codec, listeners);
+        check = new PayloadCheck(
+                mode,
+                codec,
+                listeners,
+                type -> listeners.stream().anyMatch(each -> each.types().test(type)));
     }
 
     static Checked listeningFor(PayloadCheckMode mode, PayloadCodec codec, Type... types) {
@@ -40,7 +44,11 @@ final class Checked {
     }
 
     Checked fire(Object event) {
-        return logging(() -> check.checkValue(EventClass.of(event.getClass()).name(), event, codec.write(event)));
+        String type = EventClass.of(event.getClass()).name();
+        return logging(() -> {
+            check.checkName(type, event.getClass());
+            check.checkValue(type, event, codec.write(event));
+        });
     }
 
     private Checked logging(Runnable work) {

@@ -38,6 +38,18 @@ class JacksonTest {
     }
 
     @Test
+    void aClassThatNoListenerReadsIsHeldToWhatJacksonWrites() {
+        Checked unheard = Checked.listeningFor(WARN, codec);
+
+        assertThat(unheard.fire(new Shipped("7", Instant.EPOCH, List.of("a"), "cached")).warnings)
+                .isEmpty();
+        assertThat(unheard.fire(new WrittenFieldsTest.Partly()).warnings)
+                .singleElement()
+                .asString()
+                .contains("at hidden", "configure the PayloadMapper");
+    }
+
+    @Test
     void phpsFormsAreRewrittenWhereJacksonFailsAtThem() {
         assertThat(codec.read("""
                 {"order_id":"7","skus":{"0":"a","2":"c"},

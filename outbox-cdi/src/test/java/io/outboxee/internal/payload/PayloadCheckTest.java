@@ -103,14 +103,10 @@ public class PayloadCheckTest {
     }
 
     @Test
-    void whatATypeShowsIsToldAtDeploymentAndOnlyThen() {
-        Checked checked = Checked.warning(Matched.class).deploy();
-
-        assertThat(checked.warnings).singleElement().asString().contains("at pattern, JSON-B cannot read", "adapter");
-        assertThat(checked.fire(new Matched(Pattern.compile("a"))).warnings).hasSize(1);
+    void aFieldThatCanNeverBeReadStopsTheDeployment() {
         assertThatIllegalArgumentException()
-                .isThrownBy(Checked.listeningFor(REFUSE, PayloadCodec.standard(), Matched.class)::deploy)
-                .withMessageContainingAll("Shop.on would not get event \"Matched\" whole", "at pattern");
+                .isThrownBy(Checked.warning(Matched.class)::deploy)
+                .withMessageContainingAll("Shop.on cannot work", "at pattern, JSON-B cannot read", "adapter");
     }
 
     @Test
@@ -126,23 +122,22 @@ public class PayloadCheckTest {
     }
 
     @Test
-    void aSoundClassIsNotReadBackAfterItsFirstValues() {
+    void aPlainRecordIsNotReadBackAfterItsFirstValues() {
         assertThat(readBacks(Checked.listeningFor(REFUSE, PayloadCodec.standard(), Counted.class), new Counted(1)))
                 .isEqualTo(ValueCheck.FIRST_VALUES);
     }
 
     @Test
-    void anotherIsSampledAndStillShowsALateSubclassAtOnce() {
+    void anyOtherClassIsReadBackEveryTime() {
         Checked checked = Checked.warning(Open.class);
 
-        assertThat(readBacks(checked, new Open(new Counted(1), new Payment(1))))
-                .isEqualTo(ValueCheck.FIRST_VALUES + 1000 / ValueCheck.SAMPLE_EVERY);
+        assertThat(readBacks(checked, new Open(new Counted(1), new Payment(1)))).isEqualTo(1000);
         assertThat(checked.warnings).isEmpty();
         assertThat(checked.fire(new Open(new Counted(1), new Card())).warnings).hasSize(1);
     }
 
     @Test
-    void aClassThatNobodyListensForOrOnlyInPartIsNotChecked() {
+    void aClassThatNobodyListensForOrOnlyInPartIsNotReadBack() {
         Listening part = new Listening(
                 "Audit.on",
                 TypePatterns.of(List.of("*")),
@@ -173,15 +168,13 @@ public class PayloadCheckTest {
     }
 
     @Test
-    void whatOnlyATypeVariableOrAListedSubtypeRevealsStopsNoDeployment() {
+    void aClassThatOnlyATypeVariableRevealsStopsTheDeploymentToo() {
         Type variable = Handler.class.getTypeParameters()[0];
         PayloadType resolved = PayloadType.of(variable, Object.class, Hiding.class);
         Listening inherited = new Listening("Hiding.on", TypePatterns.of(List.of("*")), false, resolved);
-        List<Listening> listeners = List.of(inherited, Checked.byName(Tender.class), Checked.byName(Token.class));
-
-        assertThat(new Checked(WARN, PayloadCodec.standard(), listeners).deploy().warnings)
-                .anyMatch(warning -> warning.contains("make it public"))
-                .anyMatch(warning -> warning.contains("share the name"));
+        assertThatIllegalArgumentException()
+                .isThrownBy(new Checked(WARN, PayloadCodec.standard(), List.of(inherited))::deploy)
+                .withMessageContainingAll("Hiding.on cannot work", "make it public");
     }
 
     private static int readBacks(Checked checked, Object event) {
@@ -320,9 +313,6 @@ public class PayloadCheckTest {
     public record Cheque() implements Tender {}
 
     public record Coin() implements Tender {}
-
-    @EventType("Coin")
-    public record Token() {}
 
     record Hidden() {}
 

@@ -25,11 +25,13 @@ public class ReadabilityTest {
     void refusesWhatCouldBeWrittenButNotReadBack(String name, String remedy) throws ClassNotFoundException {
         Class<?> type = Class.forName(ReadabilityTest.class.getName() + "$" + name);
 
-        for (PayloadCheckMode mode : PayloadCheckMode.values()) {
+        for (PayloadCheckMode mode : List.of(PayloadCheckMode.REFUSE, PayloadCheckMode.WARN)) {
             assertThatIllegalArgumentException()
                     .isThrownBy(Checked.listeningFor(mode, codec, type)::deploy)
                     .withMessageContainingAll("Shop.on cannot work", remedy);
         }
+        assertThat(Checked.listeningFor(PayloadCheckMode.OFF, codec, type).deploy().warnings)
+                .isEmpty();
     }
 
     @Test

@@ -30,7 +30,7 @@ record Deployment(PayloadCodec codec, CarriedContext context, RowMaker rows, Lis
             throw new DefinitionException(String.join("\n", catalog.problems()));
         }
         PayloadCodec codec = codecOf(application);
-        PayloadCheck check = new PayloadCheck(config.payloadCheck(), codec, catalog.listening());
+        PayloadCheck check = catalog.payloadCheck(codec);
         check.checkTypes();
         CarriedContext context = new CarriedContext(application.beans(ContextPropagator.class));
         var services = new BeanListener.Services(writePath.transactions(), writePath.inbox(), codec, context, tracing);

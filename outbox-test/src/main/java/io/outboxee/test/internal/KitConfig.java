@@ -31,11 +31,11 @@ public final class KitConfig {
         given.forEach((key, value) -> keys.put(fullName(key.strip()), value));
         var test = new PropertiesConfigSource(keys, "the test", Integer.MAX_VALUE);
         // The kit keeps its rows as a table does, and so has a relay.
-        var strict = Map.of(Key.PROVIDER.toString(), "database", Key.PAYLOAD_CHECK.toString(), "refuse");
+        var fixed = Map.of(Key.PROVIDER.toString(), "database");
         own = new Settings(new SmallRyeConfigBuilder().withSources(test).build());
         all = new Settings(new SmallRyeConfigBuilder()
                 .addDefaultInterceptors()
-                .withSources(test, new PropertiesConfigSource(strict, "the test kit", Integer.MAX_VALUE - 1))
+                .withSources(test, new PropertiesConfigSource(fixed, "the test kit", Integer.MAX_VALUE - 1))
                 .withSources(PropertiesConfigSourceLoader.inClassPath(
                         FILE, FILE_ORDINAL, Thread.currentThread().getContextClassLoader()))
                 .build());

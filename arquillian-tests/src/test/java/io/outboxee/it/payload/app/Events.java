@@ -28,7 +28,16 @@ public final class Events {
             case "Placed" -> new Placed();
             case "Noted" -> new Noted(new Address(SECRET));
             case "Box" -> Box.of(new Phone(SECRET));
-            case "Sealed" -> new Sealed(new Money(5), new Letter());
+            case "Stamped" -> new Stamped(new Money(5));
+            case "Audited" -> new Audited();
+            case "Relayed" -> new Relayed(List.of(new Audited()));
+            case "AuditedView" -> new AuditedView();
+            case "AuditedParcel" -> new AuditedParcel();
+            case "RelayedParcel" -> new RelayedParcel();
+            case "Created", "CreatedByHand" -> new Billing.Created(SECRET);
+            case "Closed" -> new Billing.Closed("7");
+            case "Opened" -> new Billing.Opened("7");
+            case "Voided" -> new Billing.Voided(SECRET);
             case "AccountOpened" -> new AccountOpened();
             case "AccountClosed" -> new AccountClosed();
             case "Truck" -> new Truck(3);
@@ -120,6 +129,70 @@ public final class Events {
     }
 
     public static class Express extends Parcel {}
+
+    public static class AuditedParcel extends Parcel {}
+
+    public static class RelayedParcel extends Parcel {}
+
+    @EventType
+    public record Stamped(Money postage) {}
+
+    /** Only a listener that takes the envelope hears it. */
+    @EventType
+    public static class Audited {
+        public int amount = 1;
+        private String reason = SECRET;
+
+        @Override
+        public String toString() {
+            return reason;
+        }
+    }
+
+    /** Only the relay takes it. */
+    @EventType
+    public record Relayed(List<Audited> entries) {}
+
+    /** Is written whole, but could not be read back. */
+    @EventType
+    public static class AuditedView {
+        private final Changed<Object> change = new Changed<>(Map.of("count", 7));
+
+        public Changed<Object> getChange() {
+            return change;
+        }
+    }
+
+    /** Fires events whose type names are those of {@link Shipping}'s. */
+    public static final class Billing {
+        private Billing() {}
+
+        @EventType
+        public record Created(String invoice) {}
+
+        @EventType("order.closed")
+        public record Closed(String order) {}
+
+        @EventType
+        public record Opened(String order) {}
+
+        @EventType("Cancelled")
+        public record Voided(String invoice) {}
+    }
+
+    public static final class Shipping {
+        private Shipping() {}
+
+        public record Created(String parcel) {}
+
+        @EventType("order.closed")
+        public record Closed(String order) {}
+
+        @EventType(aliases = "Opened")
+        public record Started(String order) {}
+
+        public record Cancelled(String parcel) {}
+    }
 
     @EventType
     public record Priced(Currency value, Locale locale, Year year) {}

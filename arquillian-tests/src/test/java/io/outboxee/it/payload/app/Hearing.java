@@ -2,13 +2,19 @@ package io.outboxee.it.payload.app;
 
 import static io.outboxee.it.payload.app.Trigger.heard;
 
+import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
+import io.outboxee.spi.Downstream;
 import io.outboxee.spi.JsonbCustomizer;
+import io.outboxee.spi.SendResult;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Named;
 import jakarta.json.bind.JsonbConfig;
 import jakarta.json.bind.adapter.JsonbAdapter;
+import java.util.Collections;
+import java.util.List;
 
-/** A listener for each of the {@link Events}, and an adapter for one type. */
+/** Listeners for the {@link Events} that can be read, a broker, and an adapter for one type. */
 @ApplicationScoped
 public class Hearing implements JsonbCustomizer {
 
@@ -30,18 +36,37 @@ public class Hearing implements JsonbCustomizer {
     void box(Events.Box<Events.Address> event) {}
 
     @EventListener
-    void sealed(Events.Sealed event) {}
+    void stamped(Events.Stamped event) {
+        heard("postage " + event.postage().cents);
+    }
+
+    @EventListener("Audited*")
+    void audit(EventEnvelope event) {
+        heard("the envelope " + event.payload());
+    }
+
+    @EventListener
+    void created(Events.Shipping.Created event) {
+        heard(event);
+    }
+
+    @EventListener
+    void closed(Events.Shipping.Closed event) {
+        heard(event);
+    }
+
+    @EventListener
+    void started(Events.Shipping.Started event) {
+        heard(event);
+    }
+
+    @EventListener
+    void cancelled(Events.Shipping.Cancelled event) {}
 
     @EventListener
     void parcel(Events.Parcel event) {
         heard("a parcel");
     }
-
-    @EventListener
-    void changed(Events.Changed<Events.Address> event) {}
-
-    @EventListener
-    void chosen(Events.Chosen event) {}
 
     @EventListener
     void vehicle(Events.Vehicle event) {
@@ -76,6 +101,16 @@ public class Hearing implements JsonbCustomizer {
         @EventListener(id = "closings")
         public void on(Events.AccountClosed event) {
             heard("overloaded " + event.getClass().getSimpleName());
+        }
+    }
+
+    @ApplicationScoped
+    @Named("logging")
+    public static class LoggingDownstream implements Downstream {
+        @Override
+        public List<SendResult> send(List<EventEnvelope> events) {
+            events.forEach(event -> heard("at the broker " + event.eventType()));
+            return Collections.nCopies(events.size(), SendResult.accepted());
         }
     }
 

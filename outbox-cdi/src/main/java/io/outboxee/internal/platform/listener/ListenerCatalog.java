@@ -6,6 +6,8 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.EventClass;
 import io.outboxee.internal.payload.Listening;
+import io.outboxee.internal.payload.PayloadCheck;
+import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.payload.PayloadType;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
@@ -39,15 +41,11 @@ public final class ListenerCatalog {
     /** Adds the bean's listener methods, inherited ones included. */
     public void add(Bean<?> bean, AnnotatedType<?> type) {
         Class<?> beanClass = type.getJavaClass();
-        Map<Boolean, List<AnnotatedMethod<?>>> overloaded = type.getMethods().stream()
+        type.getMethods().stream()
                 .filter(annotated -> annotated.isAnnotationPresent(EventListener.class)
                         && !annotated.getJavaMember().isBridge()
                         && !Overrides.isOverridden(annotated.getJavaMember(), beanClass))
-                .collect(Collectors.partitioningBy(
-                        annotated -> Overrides.isGenericAndOverloaded(annotated.getJavaMember(), beanClass)));
-        overloaded.getOrDefault(false, List.of()).forEach(annotated -> add(bean, type, annotated, problems));
-        // Applications have been deployed in which these were passed over, so one that cannot work stops none.
-        overloaded.getOrDefault(true, List.of()).forEach(annotated -> add(bean, type, annotated, warnings));
+                .forEach(annotated -> add(bean, type, annotated));
     }
 
     /** Each names a method and says what to do. Any of them stops the deployment. */
@@ -55,14 +53,20 @@ public final class ListenerCatalog {
         return problems.stream().sorted().toList();
     }
 
-    /** The same, for what the application can run with. */
+    /** Each names a method that a session bean may refuse to call. None of them stops the deployment. */
     public List<String> warnings() {
         return warnings.stream().sorted().toList();
     }
 
-    /** What the listeners that take a payload ask for. */
-    public List<Listening> listening() {
-        return List.copyOf(listening.values());
+    /** The payload check for these listeners. */
+    public PayloadCheck payloadCheck(PayloadCodec codec) {
+        return new PayloadCheck(config.payloadCheck(), codec, List.copyOf(listening.values()), this::isSubscribed);
+    }
+
+    private boolean isSubscribed(String eventType) {
+        return byId.values().stream().anyMatch(listener -> listener.types().test(eventType))
+                || (config.relay().downstream() != null
+                        && config.relay().events().test(eventType));
     }
 
     /** The event types that some listener names with no wildcard. */
@@ -72,12 +76,14 @@ public final class ListenerCatalog {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
+    /** By order, class name and method name. Overloads, which share all three, go by their ids. */
     public List<ListenerMethod> inCallingOrder() {
         return byId.values().stream()
                 .sorted(Comparator.comparingInt(ListenerMethod::order)
                         .thenComparing(
                                 listener -> listener.bean().getBeanClass().getName())
-                        .thenComparing(ListenerMethod::declared, new DeclarationOrder()))
+                        .thenComparing(listener -> listener.declared().getName())
+                        .thenComparing(ListenerMethod::id))
                 .toList();
     }
 
@@ -85,12 +91,12 @@ public final class ListenerCatalog {
         return "@EventListener " + method + " cannot work: " + reason;
     }
 
-    private void add(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated, List<String> ifBroken) {
+    private void add(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated) {
         String name = ListenerMethod.nameOf(type.getJavaClass(), annotated.getJavaMember());
         try {
             add(new ListenerRules(bean, type, annotated).check(config), annotated);
         } catch (IllegalArgumentException broken) {
-            ifBroken.add(problem(name, broken.getMessage()));
+            problems.add(problem(name, broken.getMessage()));
         }
         Permissions.warning(type.getJavaClass(), annotated.getJavaMember())
                 .ifPresent(reason -> warnings.add("@EventListener " + name + " may be denied: " + reason));
@@ -110,7 +116,7 @@ public final class ListenerCatalog {
         boolean byName = annotated.getAnnotation(EventListener.class).value().length == 0;
 
         listening.put(listener.id(), new Listening(listener.name(), listener.types(), byName, payload));
-        payload.statedClasses().forEach((name, type) -> {
+        payload.classes().forEach((name, type) -> {
             if (byName || EventClass.of(type).stored()) {
                 ColumnText.name("a type name of " + type.getName(), name, MAX_TYPE_NAME);
                 PayloadType.claimName(name, type, listenedClasses);

@@ -172,7 +172,7 @@ final class ListenerRules {
             return Optional.of(method);
         }
         return Arrays.stream(raw.getMethods())
-                .filter(candidate -> Overrides.areOne(method, candidate, type.getJavaClass()))
+                .filter(candidate -> Overrides.areSameMethod(method, candidate, type.getJavaClass()))
                 .findFirst();
     }
 

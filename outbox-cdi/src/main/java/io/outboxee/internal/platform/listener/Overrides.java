@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Tells which methods stand for which, through inheritance and generics. */
+/** Tells which methods override or implement which, also where their parameters are generic. */
 final class Overrides {
 
     private Overrides() {}
@@ -25,8 +25,8 @@ final class Overrides {
                 .toList();
     }
 
-    /** Whether the two are one method to the given class, which has both. */
-    static boolean areOne(Method method, Method other, Class<?> subclass) {
+    /** Whether the two have the same signature in the given class, which inherits or declares both. */
+    static boolean areSameMethod(Method method, Method other, Class<?> subclass) {
         return method.getName().equals(other.getName())
                 && (Arrays.equals(method.getParameterTypes(), other.getParameterTypes())
                         || parameterClasses(method, subclass).equals(parameterClasses(other, subclass)));
@@ -34,16 +34,11 @@ final class Overrides {
 
     /** Whether the bean's class, or one between, has replaced the method. Its annotation then no longer counts. */
     static boolean isOverridden(Method method, Class<?> beanClass) {
-        return namesakes(method, beanClass).anyMatch(other -> areOne(method, other, other.getDeclaringClass()));
+        return sameNameInSubclasses(method, beanClass)
+                .anyMatch(other -> areSameMethod(method, other, other.getDeclaringClass()));
     }
 
-    /** Whether the method is generic, and a subclass declares another of its name. */
-    static boolean isGenericAndOverloaded(Method method, Class<?> beanClass) {
-        return !Arrays.equals(method.getGenericParameterTypes(), method.getParameterTypes())
-                && namesakes(method, beanClass).findAny().isPresent();
-    }
-
-    private static Stream<Method> namesakes(Method method, Class<?> beanClass) {
+    private static Stream<Method> sameNameInSubclasses(Method method, Class<?> beanClass) {
         if (Modifier.isPrivate(method.getModifiers())) {
             return Stream.empty();
         }
