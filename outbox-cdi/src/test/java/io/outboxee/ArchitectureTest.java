@@ -28,6 +28,7 @@ class ArchitectureTest {
             "model",
             "config",
             "payload",
+            "inbox",
             "store",
             "engine",
             "subscriber",
@@ -92,6 +93,7 @@ class ArchitectureTest {
                         JDBC,
                         INTERNAL + "model",
                         INTERNAL + "payload",
+                        INTERNAL + "inbox",
                         INTERNAL + "store",
                         INTERNAL + "subscriber")
                 .should()

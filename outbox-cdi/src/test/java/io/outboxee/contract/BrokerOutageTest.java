@@ -170,8 +170,8 @@ class BrokerOutageTest extends Contract {
     @Test
     void keepsLaraFlysRowsOfOneKeyInSeparateBatches() {
         broker = event -> SendResult.accepted();
-        db.insertAsLaraFly("t", "{\"eventId\": \"a\"}", "{\"partition_key\": \"k\"}");
-        db.insertAsLaraFly("t", "{\"eventId\": \"b\"}", "{\"partition_key\": \"k\"}");
+        db.insertAsLaraFly("t", "{\"eventId\": \"a\", \"occurredAt\": 1}", "{\"partition_key\": \"k\"}");
+        db.insertAsLaraFly("t", "{\"eventId\": \"b\", \"occurredAt\": 1}", "{\"partition_key\": \"k\"}");
 
         relaying().drain();
 

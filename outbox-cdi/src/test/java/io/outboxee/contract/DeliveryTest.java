@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DeliveryTest extends Contract {
@@ -231,24 +230,5 @@ class DeliveryTest extends Contract {
             transaction.connection().commit();
         }
         assertThat(db.column("SELECT event_id FROM firefly_eda_inbox")).hasSize(6);
-    }
-
-    @Test
-    void theInboxTakesManyIdsAtOnceAndTellsWhichAreNew() throws SQLException {
-        List<String> many = IntStream.range(0, 1500).mapToObj(i -> "e" + i).toList();
-        try (Transaction first = begin()) {
-            assertThat(first.store().firstTimes("stock", List.of("e7", "e1400", "e7")))
-                    .containsExactlyInAnyOrder("e7", "e1400");
-            first.connection().commit();
-        }
-        try (Transaction second = begin()) {
-            second.store().insert(List.of(event("before")));
-            assertThat(second.store().firstTimes("stock", many)).hasSize(1498).doesNotContain("e7", "e1400");
-            assertThat(second.store().firstTimes("stock", List.of("e1", "e2"))).isEmpty();
-            assertThat(second.store().firstTimes("mail", List.of("e1", "e2"))).hasSize(2);
-            second.connection().commit();
-        }
-        assertThat(db.rows("SELECT COUNT(*) FROM firefly_eda_inbox")).containsExactly(List.of("1502"));
-        assertThat(row("before", "status")).containsExactly("PENDING");
     }
 }

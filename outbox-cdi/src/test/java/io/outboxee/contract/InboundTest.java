@@ -237,6 +237,19 @@ class InboundTest extends SubscriptionContract {
     }
 
     @Test
+    void anotherUnreadableBodyUnderTheSameIdIsKeptToo() throws SQLException {
+        store(List.of(reader.read(message("e", "{"))));
+        InboundMessage redelivered = new InboundMessage(
+                "things", "e", "k", "thing.happened", Map.of("x-delivery-count", "1"), "{".getBytes(UTF_8), null);
+
+        assertThat(store(List.of(reader.read(redelivered)))).isEmpty();
+        assertThat(store(List.of(reader.read(message("e", "["))))).hasSize(1);
+        assertThat(db.column("SELECT error_message FROM firefly_eda_outbox"))
+                .hasSize(2)
+                .allMatch(error -> error.startsWith("unreadable"));
+    }
+
+    @Test
     void anEventThatCameUnreadableGetsThroughWhenItComesAgainReadable() throws SQLException {
         ReceivedRow bad = reader.read(message("e", "{"));
 

@@ -170,7 +170,7 @@ public class LaraFlyTest extends OwnDatabase {
         TestNode node = node(listener).drain();
         db.insertAsLaraFly("t", "[]", "{}");
         db.insertAsLaraFly("t", "[]", "{}");
-        db.insertAsLaraFly("t", "{\"eventId\":\"" + "x".repeat(191) + "\"}", "{}");
+        db.insertAsLaraFly("t", "{\"occurredAt\":1,\"eventId\":\"" + "x".repeat(191) + "\"}", "{}");
 
         node.drain();
 

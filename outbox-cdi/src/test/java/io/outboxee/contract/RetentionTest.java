@@ -77,7 +77,7 @@ class RetentionTest extends AdminContract {
     void theInboxKeepsWhatIsYoungOrUnfinished() throws SQLException {
         publish(event("published"), event("failed", "k"), event("pending", "k"));
         node(Listener.failingOn("failed")).drain();
-        db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\"}", "{}");
+        db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\",\"occurredAt\":1}", "{}");
         db.insertAsLaraFly("Bare", "[]", "{}");
         String hashed = found(all()).get(0);
         handle("published", "failed", "pending", "from-php", hashed, "from-a-broker", "FAILED");

@@ -141,7 +141,7 @@ class SearchTest extends AdminContract {
 
     @Test
     void laraFlysRowsShowTheIdThatSubscribersSee() {
-        db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\"}", "{}");
+        db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\",\"occurredAt\":1}", "{}");
         db.insertAsLaraFly("Bare", "[]", "{}");
         Listener failing = Listener.doing(event -> {
             throw new IllegalStateException("no good");

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.OutboxFilter;
+import io.outboxee.internal.inbox.Identity;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.ReceivedRow;
 import io.outboxee.spi.SendResult;
@@ -69,7 +72,8 @@ class UpgradeTest extends OwnDatabase {
         assertThat(db.count("1 = 1")).isEqualTo(11);
         assertThat(node.failures).isEmpty();
 
-        assertThat(node.store().firstTime("stock", "published")).isFalse();
+        Sighting again = new Sighting("published", Identity.of("order.placed", "published", Map.of(), "{}"), 99L);
+        assertThat(node.store().enterInInbox("stock", List.of(again))).containsExactly(Verdict.REPEAT);
         assertThat(node.store().firstTime("stock", "retrying")).isFalse();
         assertThat(node.store().firstTime("mail", "retrying")).isTrue();
     }
@@ -248,7 +252,7 @@ class UpgradeTest extends OwnDatabase {
         tables = ReleasedTables.ofFormat2(db);
         tables.register("default", "default", "stock", RELAY);
         tables.write("received", null, "headers = '{\"x-outbox-inbound\":\"billing\"}'");
-        tables.enterInInbox("inbound:billing", "received");
+        tables.enterInInbox("firefly.eda.inbound.billing", "received");
         String reason = "unreadable message: the body is empty";
         tables.write(
                 "unreadable",
@@ -269,7 +273,7 @@ class UpgradeTest extends OwnDatabase {
                 null,
                 null,
                 true);
-        node.store().inbound().storeOnce("inbound:billing", List.of(new ReceivedRow("received", again)));
+        node.store().inbound().storeOnce("firefly.eda.inbound.billing", List.of(new ReceivedRow("received", again)));
         AdminContract.admin(node.store(), clock).replay(OutboxFilter.failed());
         run(node, 4);
 

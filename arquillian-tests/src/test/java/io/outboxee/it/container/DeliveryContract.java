@@ -364,6 +364,25 @@ abstract class DeliveryContract {
     }
 
     @Test
+    void eventsThatShareAnIdAreEachHeardOnce() {
+        OutgoingEvent placed =
+                OutgoingEvent.of("test", "shared.placed", List.of(1)).withId(id);
+        OutgoingEvent paid = OutgoingEvent.of("test", "shared.paid", List.of(1)).withId(id);
+        container.run(() -> Stream.of(placed, paid, paid, placed.withHeader("x-outbox-due-at", "2026-10-12T10:00:00Z"))
+                .forEach(publisher::publish));
+        awaitDelivered(4);
+        assertThat(journal.of(id + "-heard")).containsExactlyInAnyOrder("shared.placed [1]", "shared.paid [1]");
+
+        for (int round = 1; round <= 2; round++) {
+            OutgoingEvent reminder = placed.notBefore(Instant.now().plusMillis(50));
+            container.run(() -> Stream.of(reminder, reminder).forEach(publisher::publish));
+            awaitDelivered(4 + 2 * round);
+            assertThat(journal.of(id + "-heard")).hasSize(2 + round);
+        }
+        assertThat(journal.of(id)).as("failures").isEmpty();
+    }
+
+    @Test
     void anIdThatNoEventCanHaveIsRefusedAndTheTransactionGoesOn() {
         container.run(() -> {
             for (String bad : Arrays.asList(null, "", " ", id + " ", "x".repeat(191), "a\0b", "\ud800")) {

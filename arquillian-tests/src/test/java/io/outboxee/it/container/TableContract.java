@@ -256,6 +256,29 @@ abstract class TableContract extends DeliveryContract {
     }
 
     @Test
+    void anotherPayloadUnderOneIdentityFailsAloneAndAReplayDeliversIt() {
+        container.run(() -> publisher.publish(
+                OutgoingEvent.of("test", "shared.placed", List.of(1)).withId(id)));
+        awaitDelivered(1);
+        container.run(() -> {
+            publisher.publish(
+                    OutgoingEvent.of("test", "shared.placed", List.of(2)).withId(id));
+            publisher.publish(
+                    OutgoingEvent.of("test", "shared.paid", List.of(2)).withId(id));
+        });
+        eventually().untilAsserted(() -> {
+            assertThat(journal.of(id)).singleElement().asString().contains("FAILED", "ambiguous");
+            assertThat(journal.of(id + "-heard")).containsExactly("shared.placed [1]", "shared.paid [2]");
+        });
+
+        assertThat(admin.replay(OutboxFilter.failed().withEventId(id))).isOne();
+
+        eventually()
+                .untilAsserted(() -> assertThat(journal.of(id + "-heard"))
+                        .containsExactly("shared.placed [1]", "shared.paid [2]", "shared.placed [2]"));
+    }
+
+    @Test
     void aRowThatRunsOutOfAttemptsKeepsItsError() {
         publisher.publish(event("throws", ""));
 

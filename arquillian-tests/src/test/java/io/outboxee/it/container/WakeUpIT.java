@@ -35,7 +35,7 @@ class WakeUpIT extends Outside {
             // LaraFly notifies from the transaction of its insert, with the row's id.
             sql(database, """
                     WITH stored AS (INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)
-                    VALUES ('d', 'c', 'ping', '{"eventId":"php"}', '[]') RETURNING id)
+                    VALUES ('d', 'c', 'ping', '{"eventId":"php","occurredAt":1}', '[]') RETURNING id)
                     SELECT pg_notify('Shop-"Events" ''x''', CAST(id AS text)) FROM stored
                     """);
             await().atMost(Duration.ofSeconds(10)).until(() -> server.log().contains("Heard php."));
@@ -83,7 +83,7 @@ class WakeUpIT extends Outside {
             awaitLog("Heard local.");
             sql(Database.SQLITE, """
                     INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)
-                    VALUES ('d', 'c', 'ping', '{"eventId":"unannounced"}', '[]')
+                    VALUES ('d', 'c', 'ping', '{"eventId":"unannounced","occurredAt":1}', '[]')
                     """);
 
             awaitLog("Heard unannounced.");
@@ -95,7 +95,7 @@ class WakeUpIT extends Outside {
     private void assertHeardWhenNotified(Database database, String id) throws SQLException {
         sql(database, """
                 INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)
-                VALUES ('d', 'c', 'ping', '{"eventId":"%s"}', '[]'); NOTIFY firefly_eda_events
+                VALUES ('d', 'c', 'ping', '{"eventId":"%s","occurredAt":1}', '[]'); NOTIFY firefly_eda_events
                 """.formatted(id));
         await().atMost(Duration.ofSeconds(15)).until(() -> server.log().contains("Heard " + id + "."));
     }

@@ -102,7 +102,8 @@ public final class InboundMonitor implements InboundObserver {
             // The reason may quote the body.
             LOG.log(
                     Level.ERROR,
-                    subject() + " has stored " + failed.size() + " unreadable messages as FAILED rows, the first with"
+                    subject() + " has stored " + failed.size()
+                            + " unreadable or ambiguous messages as FAILED rows, the first with"
                             + " the event id "
                             + LogText.quote(failed.get(0).row().eventId())
                             + "; their error_message has the reason");

@@ -18,6 +18,7 @@ final class SharedHeaders {
             NewRow.CORRELATION_HEADER,
             NewRow.CAUSATION_HEADER,
             NewRow.KEY_HEADER,
+            NewRow.DUE_HEADER,
             "ce_time");
 
     private SharedHeaders() {}

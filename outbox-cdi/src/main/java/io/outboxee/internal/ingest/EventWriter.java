@@ -145,6 +145,7 @@ public class EventWriter {
         headers.putAll(event.headers());
         // A listener that passes its event's headers on has made a new event, which the relay may send.
         InboundMarks.ALL.forEach(headers::remove);
+        headers.remove(NewRow.DUE_HEADER);
         Tracing.Span span = tracing.publish(event.destination(), event.eventType(), id, headers);
         try {
             sink.accept(storage, rows.make(event, id, headers));

@@ -2,5 +2,9 @@ package io.outboxee.internal.model;
 
 import java.time.Instant;
 
-/** That a subscriber has handled an event, and when. */
-public record InboxEntry(String subscriber, String eventId, Instant madeAt) {}
+/**
+ * One row of the inbox, as retention sees it.
+ *
+ * @param key the event's id, or a hash where another event has taken that
+ */
+public record InboxEntry(String subscriber, String key, String eventId, Instant madeAt) {}

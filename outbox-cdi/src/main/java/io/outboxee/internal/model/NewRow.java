@@ -28,6 +28,9 @@ public record NewRow(
     public static final String CAUSATION_HEADER = "x-causation-id";
     public static final String KEY_HEADER = "partition_key";
 
+    /** Holds a delayed event's due time, which is part of its identity. The column that delays the row does not last. */
+    public static final String DUE_HEADER = "x-outbox-due-at";
+
     private static final int MAX_NAME = 255;
     private static final int MAX_HEADER_TEXT = 65_536;
     private static final Pattern NUMBER = Pattern.compile("-?\\d+");
@@ -39,7 +42,7 @@ public record NewRow(
         ColumnText.wellFormed("payload", payload);
         RowJson.refuseDeepNesting(payload);
         partitionKey = oneKey(partitionKey, headers.get(KEY_HEADER));
-        headers = checked(headers, partitionKey);
+        headers = checked(headers, partitionKey, notBefore);
         if (notBefore != null && partitionKey != null) {
             throw new IllegalArgumentException(
                     "notBefore cannot go with a partition key: the delay would hold up every later event of that key");
@@ -59,7 +62,7 @@ public record NewRow(
         return given == null ? null : ColumnText.identifier("partition key", given);
     }
 
-    private static Map<String, String> checked(Map<String, String> given, @Nullable String key) {
+    private static Map<String, String> checked(Map<String, String> given, @Nullable String key, @Nullable Instant due) {
         long size = 0;
         for (Map.Entry<String, String> header : given.entrySet()) {
             String name = ColumnText.name("header name", header.getKey(), MAX_NAME);
@@ -83,6 +86,9 @@ public record NewRow(
         Map<String, String> headers = new LinkedHashMap<>(given);
         if (key != null) {
             headers.put(KEY_HEADER, key);
+        }
+        if (due != null) {
+            headers.put(DUE_HEADER, due.toString());
         }
         return Collections.unmodifiableMap(headers);
     }

@@ -1,14 +1,14 @@
 package io.outboxee.internal.platform;
 
 import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 
 /**
  * One data source's table and the engine that consumes it.
@@ -48,9 +48,9 @@ public record OutboxTable(JdbcStore store, Engine engine, Runnable otherNodes) i
     }
 
     @Override
-    public Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
+    public List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException {
         engine.gate().pass();
-        return store.firstTimes(subscriber, eventIds);
+        return store.enterInInbox(subscriber, events);
     }
 
     @Override

@@ -9,7 +9,8 @@ public interface InboundStore {
 
     /**
      * Commits the rows, in order, together with their inbox entries, within the time limit for the outbox's own SQL.
-     * Returns those that were new. After a failure they may or may not be stored, and can safely be given again.
+     * Returns those that were no repeats; an ambiguous one is stored as {@code FAILED}, and has its error.
+     * After a failure they may or may not be stored, and can safely be given again.
      */
     List<ReceivedRow> storeOnce(String subscriber, List<ReceivedRow> rows) throws SQLException;
 }

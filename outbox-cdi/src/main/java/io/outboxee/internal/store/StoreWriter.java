@@ -1,12 +1,11 @@
 package io.outboxee.internal.store;
 
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 
 /** What a store does as part of an application's transaction. */
 public interface StoreWriter {
@@ -23,10 +22,11 @@ public interface StoreWriter {
     /** Whether {@link #cancel} would find a committed row. It stays out of the transaction, and gives up soon. */
     boolean hasDelayed(String eventId, Instant now) throws SQLException;
 
-    /** Records the ids in the inbox, inside the transaction. Returns those that were not there, in a set of the caller's own. */
-    Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException;
+    /** Enters the events in the inbox, inside the transaction, and returns a verdict for each. */
+    List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException;
 
+    /** The same for an event of which only the id is known. */
     default boolean firstTime(String subscriber, String eventId) throws SQLException {
-        return !firstTimes(subscriber, Collections.singletonList(eventId)).isEmpty();
+        return enterInInbox(subscriber, List.of(Sighting.ofId(eventId))).get(0) == Verdict.NEW;
     }
 }

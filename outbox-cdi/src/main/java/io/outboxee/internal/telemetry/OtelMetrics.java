@@ -12,16 +12,16 @@ import io.outboxee.EventFailed;
 import io.outboxee.SubscriptionInfo;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -119,8 +119,8 @@ final class OtelMetrics {
             }
 
             @Override
-            public Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
-                return next.firstTimes(subscriber, eventIds);
+            public List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException {
+                return next.enterInInbox(subscriber, events);
             }
         };
     }

@@ -75,6 +75,7 @@ public final class MessageBodies {
         attribute(body, "time", event.createdAt().toString());
         attribute(body, "datacontenttype", "application/json");
         attribute(body, "partitionkey", event.partitionKey().orElse(null));
+        attribute(body, "dueat", event.headers().get(NewRow.DUE_HEADER));
         attribute(body, "correlationid", event.headers().get(NewRow.CORRELATION_HEADER));
         attribute(body, "traceparent", event.headers().get("traceparent"));
         attribute(body, "tracestate", event.headers().get("tracestate"));

@@ -12,6 +12,8 @@ import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.InboundStatus.State;
 import io.outboxee.internal.config.ConfigException;
 import io.outboxee.internal.config.RelayConfig.Format;
+import io.outboxee.internal.inbox.Verdict;
+import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.RowJson;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.spi.SendResult;
@@ -37,6 +39,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -139,6 +142,35 @@ public abstract class InboundContract<B extends TestBroker> {
         assertThat(List.of(first.eventType(), first.destination(), first.payload(), first.partitionKey()))
                 .containsExactly("order.placed", source, event.payload(), Optional.of("Zoë"));
         assertThat(first.headers()).isEqualTo(TestSettings.with(headers, "x-outbox-inbound", "in"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eventsThatShareAnIdArriveOnceEachAndAnotherPayloadIsKeptInSight(Format format) throws SQLException {
+        String source = broker.newDestination();
+        String due = "2026-10-12T10:00:00.125Z";
+        Supplier<EventEnvelope.Builder> placed = () -> EventEnvelope.builder()
+                .eventId("e")
+                .eventType("placed")
+                .destination(source)
+                .payload("{\"seat\":1}");
+        List<EventEnvelope> events = List.of(
+                placed.get().build(),
+                placed.get().eventType("paid").build(),
+                placed.get().headers(Map.of(NewRow.DUE_HEADER, due)).build(),
+                placed.get().payload("{\"seat\":2}").build());
+        relay(format, events);
+        relay(format, events);
+        relay(format, List.of(keyed(source, "last", 0)));
+
+        InboundNode node = node(source, "format", format.name());
+
+        eventually(() -> assertThat(heard)
+                .extracting(EventEnvelope::eventType, event -> event.headers().get(NewRow.DUE_HEADER))
+                .containsExactlyInAnyOrder(
+                        tuple("placed", null), tuple("paid", null), tuple("placed", due), tuple("step", null)));
+        eventually(() -> assertThat(node.status().unreadable()).isOne());
+        assertThat(failed("error_message")).containsExactly(Verdict.AMBIGUITY);
     }
 
     @Test

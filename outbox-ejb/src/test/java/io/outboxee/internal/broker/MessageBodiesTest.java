@@ -11,6 +11,7 @@ import io.outboxee.internal.config.RelayConfig.Format;
 import io.outboxee.testing.TestClock;
 import jakarta.json.JsonObject;
 import java.time.Instant;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +83,13 @@ class MessageBodiesTest {
         assertThat(read.getExtension("traceparent")).isEqualTo(TRACEPARENT);
         assertThat(read.getExtension("correlationid")).isEqualTo("checkout-1");
         assertThat(write(Format.CLOUDEVENTS, event)).endsWith("\"data\":" + PAYLOAD + "}");
+    }
+
+    @Test
+    void aCloudEventHasTheDueTimeOfADelayedEvent() {
+        event.headers(Map.of("x-outbox-due-at", "2026-10-12T10:00:00Z"));
+
+        assertThat(cloudEvent().getExtension("dueat")).isEqualTo("2026-10-12T10:00:00Z");
     }
 
     @Test

@@ -127,10 +127,14 @@ final class RoutePlanner {
         boolean troubled = row.status() == Status.FAILED
                 || row.stored().attempts() > 0
                 || !note.owed().isEmpty();
-        // A row that names nobody was in trouble with a default subscription, where one wants it.
+        // A row that names nobody was in trouble with a default subscription, where one wants it. But a message that
+        // was
+        // stored as ambiguous is so for all.
         if (!troubled
                 || (note.owed().isEmpty()
-                        ? !isDefault(subscription) && all.keySet().stream().anyMatch(this::isDefault)
+                        ? !note.ambiguous()
+                                && !isDefault(subscription)
+                                && all.keySet().stream().anyMatch(this::isDefault)
                         : owed.isEmpty())) {
             return Copy.fresh(row.id(), subscription, own);
         }

@@ -2,6 +2,7 @@ package io.outboxee.internal.ingest.inbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.outboxee.internal.model.EventIds;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.RowJson;
 import java.util.Base64;
@@ -63,23 +64,12 @@ final class IncomingEvent {
         destination = envelope.scalars().get("destination");
         if (firstOf(id) == null) {
             // LaraFly's relay, which sets no header, makes a new id for each send. A domain event has a lasting one.
-            id = firstOf(domainEventId(), envelope.scalars().get("eventId"));
+            id = firstOf(EventIds.ofDomainEvent(payload), envelope.scalars().get("eventId"));
         }
         Map<String, String> own = RowJson.scalars(Objects.requireNonNullElse(envelope.structure("headers"), "{}"));
         Set<String> repeated = own.keySet().stream().map(IncomingEvent::letters).collect(Collectors.toSet());
         headers.keySet().removeIf(name -> repeated.contains(letters(name)));
         headers.putAll(own);
-    }
-
-    // Without occurredAt, a member called eventId may well be that of a concert, which many events share.
-    private @Nullable String domainEventId() {
-        if (!payload.startsWith("{")) {
-            return null;
-        }
-        JsonMembers members = new JsonMembers(payload);
-        boolean occurred =
-                members.structure("occurredAt") != null || members.scalars().containsKey("occurredAt");
-        return occurred ? members.scalars().get("eventId") : null;
     }
 
     /** Reads the attributes of a CloudEvent in binary mode. False if the message is none. */
@@ -123,7 +113,7 @@ final class IncomingEvent {
         String own = required(attributes.get("id"), "the CloudEvent has no \"id\"");
         String source = required(attributes.get("source"), "the CloudEvent has no \"source\"");
         boolean ours = source.startsWith(OUR_SOURCES);
-        // Idempotent listeners go by the event id too, so it must tell two sources apart. A URI has no space.
+        // An identity names only the inbound source, so the id must tell two senders apart. A URI has no space.
         id = ours ? own : source.replace(" ", "%20") + " " + own;
         attributes.forEach((name, value) -> {
             switch (name) {
@@ -134,6 +124,8 @@ final class IncomingEvent {
                 default -> {
                     if (!ours) {
                         headers.put("ce_" + name, value);
+                    } else if (name.equals("dueat")) {
+                        headers.put(NewRow.DUE_HEADER, value);
                     }
                 }
             }

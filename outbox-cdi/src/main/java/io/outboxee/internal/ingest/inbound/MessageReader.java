@@ -135,7 +135,7 @@ public final class MessageReader {
                 .forEach((name, value) ->
                         wrapper.put("header:" + MessageText.escaped(name), MessageText.escaped(value)));
         if (message.body() != null) {
-            wrapper.put("base64", Base64.getEncoder().encodeToString(message.body()));
+            wrapper.put(ReceivedRow.BODY_MEMBER, Base64.getEncoder().encodeToString(message.body()));
         }
         return new ReceivedRow(
                 MessageText.hash("unreadable " + id),

@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.AmbiguousEvent;
 import io.outboxee.internal.engine.CommitGuard;
 import io.outboxee.internal.engine.Invocation;
 import io.outboxee.internal.ingest.Transactions;
@@ -10,13 +11,13 @@ import io.outboxee.internal.platform.listener.Parameters.Item;
 import io.outboxee.internal.subscriber.CarriedContext;
 import io.outboxee.internal.subscriber.ListenerSubscriber;
 import io.outboxee.internal.subscriber.OutboxFault;
+import io.outboxee.internal.subscriber.Repeats;
 import io.outboxee.internal.subscriber.Tracing;
 import jakarta.transaction.NotSupportedException;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** Delivers to one listener. From the outside in: request context, span, carried context, transaction, the method. */
 public final class BeanListener extends ListenerSubscriber {
@@ -84,7 +85,7 @@ public final class BeanListener extends ListenerSubscriber {
             if (listener.inbox() == null) {
                 callInItsOwnTransaction(items, call.guard());
             } else {
-                callOnce(listener.inbox(), items, call.guard());
+                callOnce(listener.inbox(), items, call);
             }
         } catch (Exception | Error failure) {
             rollBackAfter(failure);
@@ -104,9 +105,9 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    private void callOnce(String inbox, List<Item> items, CommitGuard guard) throws Exception {
-        List<Item> fresh = beginWithEntries(inbox, items);
-        new OwnTransaction(services.transactions().registry(), guard).attach();
+    private void callOnce(String inbox, List<Item> items, Invocation call) throws Exception {
+        List<Item> fresh = beginWithEntries(inbox, items, call);
+        new OwnTransaction(services.transactions().registry(), call.guard()).attach();
         if (items.size() > 1 && !listener.parameters().lists()) {
             for (Item item : fresh) {
                 if (Thread.interrupted()) {
@@ -123,16 +124,12 @@ public final class BeanListener extends ListenerSubscriber {
     }
 
     /** Returns the items that are no repeats, of earlier deliveries or of each other. */
-    private List<Item> beginWithEntries(String inbox, List<Item> items) throws OutboxFault {
-        List<String> ids = items.stream().map(item -> item.event().eventId()).toList();
+    private List<Item> beginWithEntries(String inbox, List<Item> items, Invocation call) throws OutboxFault {
         try {
             services.transactions().user().begin();
-            Set<String> unseen = services.inbox().firstTimes(inbox, id(), ids);
-            return items.stream()
-                    .filter(item -> unseen.remove(item.event().eventId()))
-                    .toList();
-        } catch (IllegalArgumentException unfitEventId) {
-            throw unfitEventId;
+            return Repeats.leaveOut(call, items, events -> services.inbox().enter(inbox, id(), events));
+        } catch (IllegalArgumentException | AmbiguousEvent ofTheEvent) {
+            throw ofTheEvent;
         } catch (NotSupportedException | SystemException | RuntimeException ours) {
             throw new OutboxFault("The inbox entry could not be made", ours);
         }

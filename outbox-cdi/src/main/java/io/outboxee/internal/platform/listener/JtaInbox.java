@@ -1,6 +1,8 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.Inbox;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.ingest.WriteTarget;
 import io.outboxee.internal.model.ColumnText;
@@ -9,9 +11,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.transaction.Status;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 
 /** The {@link Inbox} that applications get. */
 @ApplicationScoped
@@ -36,8 +36,9 @@ public class JtaInbox implements Inbox {
         return new Inbox() {
             @Override
             public boolean firstTime(String subscriber, String eventId) {
-                return !record(storage, subscriber, Collections.singletonList(eventId))
-                        .isEmpty();
+                return record(storage, subscriber, List.of(Sighting.ofId(eventId)))
+                                .get(0)
+                        == Verdict.NEW;
             }
 
             @Override
@@ -47,21 +48,21 @@ public class JtaInbox implements Inbox {
         };
     }
 
-    /** Records them all, and returns those that were not there. */
-    public Set<String> firstTimes(String connection, String subscriber, List<String> eventIds) {
-        return record(outbox.storage(connection), subscriber, eventIds);
+    /** Enters them all, and returns a verdict for each. */
+    public List<Verdict> enter(String connection, String subscriber, List<Sighting> events) {
+        return record(outbox.storage(connection), subscriber, events);
     }
 
-    private Set<String> record(StoreWriter storage, String subscriber, List<String> eventIds) {
+    private List<Verdict> record(StoreWriter storage, String subscriber, List<Sighting> events) {
         ColumnText.identifier("subscriber", subscriber);
-        eventIds.forEach(id -> ColumnText.identifier("event id", id));
+        events.forEach(event -> ColumnText.identifier("event id", event.eventId()));
         Transactions transactions = outbox.transactions();
         if (transactions.registry().getTransactionStatus() != Status.STATUS_ACTIVE) {
             throw new IllegalStateException(
                     "Inbox.firstTime needs a JTA transaction that can still commit: the one that does the work");
         }
         try {
-            return transactions.lender().inCallersTransaction(() -> storage.firstTimes(subscriber, eventIds));
+            return transactions.lender().inCallersTransaction(() -> storage.enterInInbox(subscriber, events));
         } catch (SQLException failure) {
             transactions.registry().setRollbackOnly();
             throw new IllegalStateException("The inbox could not be written, so the transaction rolls back", failure);

@@ -1,5 +1,10 @@
 package io.outboxee.internal.store.jdbc;
 
+import io.outboxee.internal.inbox.Admission;
+import io.outboxee.internal.inbox.Identity;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
+import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.ReceivedRow;
 import io.outboxee.internal.model.RowJson;
@@ -11,55 +16,84 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** {@link InboundStore} in SQL. */
 record JdbcInboundStore(Database database, String channel, Clock clock) implements InboundStore {
 
     @Override
     public List<ReceivedRow> storeOnce(String subscriber, List<ReceivedRow> rows) throws SQLException {
-        return database.inOwnTransaction(session -> session.atomically(() -> store(session, subscriber, rows)));
+        List<Sighting> sightings = rows.stream().map(JdbcInboundStore::sighting).toList();
+        return database.inOwnTransaction(session -> session.atomically(() -> {
+            Instant now = clock.instant();
+            // The entries go first. A node with the same messages in flight is thus waited for before any later message
+            // gets its row id, which keeps a key's order when the broker moves it to another node.
+            return store(session, rows, Admission.enter(new JdbcInbox(session, subscriber, now), sightings), now);
+        }));
     }
 
-    // The entries go first. A node with the same messages in flight is thus waited for before any later message gets
-    // its row id, which keeps a key's order when the broker moves it to another node.
-    private List<ReceivedRow> store(Session session, String subscriber, List<ReceivedRow> rows) throws SQLException {
-        Instant now = clock.instant();
-        Set<String> unseen = new InboxInserts(session, subscriber, now)
-                .add(new TreeSet<>(rows.stream().map(ReceivedRow::inboxId).toList()));
+    private static Sighting sighting(ReceivedRow received) {
+        NewRow row = received.row();
+        return new Sighting(
+                received.inboxId(),
+                Identity.of(row.eventType(), row.eventId(), row.headers(), received.content()),
+                null);
+    }
+
+    private List<ReceivedRow> store(Session session, List<ReceivedRow> rows, List<Verdict> verdicts, Instant now)
+            throws SQLException {
         List<ReceivedRow> stored = new ArrayList<>();
         List<NewRow> events = new ArrayList<>();
-        for (ReceivedRow each : rows) {
-            if (unseen.remove(each.inboxId())) {
-                stored.add(each);
-                if (each.error() == null) {
-                    events.add(each.row());
-                } else {
-                    insertFailed(session, each, now);
-                }
+        for (int i = 0; i < rows.size(); i++) {
+            if (verdicts.get(i) == Verdict.REPEAT) {
+                continue;
+            }
+            ReceivedRow each = rows.get(i);
+            boolean ambiguous = verdicts.get(i) == Verdict.AMBIGUOUS && each.error() == null;
+            if (ambiguous) {
+                each = new ReceivedRow(each.inboxId(), each.row(), Verdict.AMBIGUITY);
+            }
+            stored.add(each);
+            if (each.error() == null) {
+                events.add(each.row());
+            } else {
+                // It may have a key, so those that came before it must get their ids first.
+                Inserts.insert(session, events, channel, now);
+                events.clear();
+                insertFailed(session, each, ambiguous ? ambiguousNote(each.row()) : null, now);
             }
         }
         Inserts.insert(session, events, channel, now);
         return stored;
     }
 
-    private void insertFailed(Session session, ReceivedRow unreadable, Instant now) throws SQLException {
+    /** With it, a replay gets past an idempotent listener's inbox too. */
+    private static String ambiguousNote(NewRow row) {
+        return DeliveryNote.parse(row.listenedFor() ? DeliveryNote.LISTENED_JSON : null)
+                .withAmbiguous(true)
+                .toJson();
+    }
+
+    private void insertFailed(Session session, ReceivedRow failed, @Nullable String note, Instant now)
+            throws SQLException {
         Dialect dialect = session.dialect();
-        NewRow row = unreadable.row();
+        NewRow row = failed.row();
         String json = dialect.text(Syntax.TEXT_AS_JSON, "?");
         session.update(Sql.of(
                 "INSERT INTO " + session.table()
-                        + " (destination, channel, event_type, payload, headers, event_id, status, error_message,"
-                        + " failed_at, stored_at, settled_at) VALUES (?, ?, ?, " + json + ", " + json
-                        + ", ?, 'FAILED', ?, CURRENT_TIMESTAMP, ?, ?)",
+                        + " (destination, channel, event_type, payload, headers, transaction_id, event_id, partition_key,"
+                        + " delivery, status, error_message, failed_at, stored_at, settled_at) VALUES (?, ?, ?, "
+                        + json + ", " + json + ", ?, ?, ?, ?, 'FAILED', ?, CURRENT_TIMESTAMP, ?, ?)",
                 row.destination(),
                 channel,
                 row.eventType(),
                 row.payload(),
                 RowJson.ofHeaders(row.headers()),
+                row.headers().get(NewRow.CORRELATION_HEADER),
                 row.eventId(),
-                unreadable.error(),
+                row.partitionKey(),
+                note,
+                failed.error(),
                 dialect.time(now),
                 dialect.time(now)));
     }

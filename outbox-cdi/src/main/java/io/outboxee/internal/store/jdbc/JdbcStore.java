@@ -2,6 +2,9 @@ package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.StoreSettings;
+import io.outboxee.internal.inbox.Admission;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.SchemaDefect;
@@ -32,10 +35,7 @@ import io.outboxee.internal.store.jdbc.subscriptions.JdbcSubscriptions;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -93,11 +93,11 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
+    public List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException {
         ColumnText.identifier("subscriber", subscriber);
-        eventIds.forEach(id -> ColumnText.identifier("event id", id));
+        events.forEach(event -> ColumnText.identifier("event id", event.eventId()));
         return database.inCallersTransaction(
-                session -> new InboxInserts(session, subscriber, clock.instant()).add(new TreeSet<>(eventIds)));
+                session -> Admission.enter(new JdbcInbox(session, subscriber, clock.instant()), events));
     }
 
     @Override

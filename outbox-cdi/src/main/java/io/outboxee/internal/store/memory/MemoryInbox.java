@@ -1,14 +1,15 @@
 package io.outboxee.internal.store.memory;
 
+import io.outboxee.internal.inbox.InboxTable;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** Behaves as the inbox table does: an entry counts once it commits, and a rival waits for that outcome. */
 final class MemoryInbox {
@@ -16,51 +17,79 @@ final class MemoryInbox {
     private static final int REMEMBERED = 100_000;
 
     private final TransactionSynchronizationRegistry registry;
-    private final Set<Entry> committed = new LinkedHashSet<>();
-    private final Map<Entry, Object> transactionOf = new HashMap<>();
+    /** The oldest first. */
+    private final Map<Place, InboxTable.Entry> committed = new LinkedHashMap<>();
+
+    private final Map<Place, Reservation> reserved = new HashMap<>();
 
     MemoryInbox(TransactionSynchronizationRegistry registry) {
         this.registry = registry;
     }
 
-    Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
-        Set<String> added = new HashSet<>();
-        // Sorted, or two transactions that share some would wait for each other.
-        for (String id : new TreeSet<>(eventIds)) {
-            if (add(new Entry(subscriber, id))) {
-                added.add(id);
+    InboxTable of(String subscriber) {
+        return new InboxTable() {
+            @Override
+            public Set<String> add(List<Entry> entries) throws SQLException {
+                Set<String> added = new HashSet<>();
+                for (Entry entry : entries) {
+                    Place place = new Place(subscriber, entry.key());
+                    if (reserve(place, new Reservation(registry.getTransactionKey(), entry))) {
+                        Completion.register(registry, keep -> settle(place, keep));
+                        added.add(entry.key());
+                    }
+                }
+                return added;
             }
-        }
-        return added;
+
+            @Override
+            public List<Entry> read(List<String> keys) {
+                return keys.stream()
+                        .flatMap(key -> find(new Place(subscriber, key)).stream())
+                        .toList();
+            }
+
+            @Override
+            public void touch(List<String> keys) {
+                keys.forEach(key -> renew(new Place(subscriber, key)));
+            }
+        };
     }
 
-    private boolean add(Entry entry) throws SQLException {
-        if (!reserve(entry, registry.getTransactionKey())) {
-            return false;
-        }
-        Completion.register(registry, keep -> settle(entry, keep));
-        return true;
-    }
-
-    private synchronized boolean reserve(Entry entry, Object transaction) throws SQLException {
+    private synchronized boolean reserve(Place place, Reservation wanted) throws SQLException {
         try {
-            while (!transactionOf.getOrDefault(entry, transaction).equals(transaction)) {
+            while (!reserved.getOrDefault(place, wanted).transaction().equals(wanted.transaction())) {
                 wait();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException("Interrupted while another transaction held the same inbox entry", e);
         }
-        return !committed.contains(entry) && transactionOf.putIfAbsent(entry, transaction) == null;
+        return !committed.containsKey(place) && reserved.putIfAbsent(place, wanted) == null;
     }
 
-    private synchronized void settle(Entry entry, boolean keep) {
-        transactionOf.remove(entry);
-        if (keep && committed.add(entry) && committed.size() > REMEMBERED) {
-            committed.remove(committed.iterator().next());
+    private synchronized Optional<InboxTable.Entry> find(Place place) {
+        return Optional.ofNullable(reserved.get(place))
+                .filter(own -> own.transaction().equals(registry.getTransactionKey()))
+                .map(Reservation::entry)
+                .or(() -> Optional.ofNullable(committed.get(place)));
+    }
+
+    private synchronized void renew(Place place) {
+        Optional.ofNullable(committed.remove(place)).ifPresent(entry -> committed.put(place, entry));
+    }
+
+    private synchronized void settle(Place place, boolean keep) {
+        Reservation ended = reserved.remove(place);
+        if (keep && ended != null) {
+            committed.put(place, ended.entry());
+            if (committed.size() > REMEMBERED) {
+                committed.remove(committed.keySet().iterator().next());
+            }
         }
         notifyAll();
     }
 
-    private record Entry(String subscriber, String eventId) {}
+    private record Place(String subscriber, String key) {}
+
+    private record Reservation(Object transaction, InboxTable.Entry entry) {}
 }

@@ -1,13 +1,14 @@
 package io.outboxee.internal.store.memory;
 
+import io.outboxee.internal.inbox.Admission;
+import io.outboxee.internal.inbox.Sighting;
+import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** One connection's way into a {@link MemoryStore}, with an inbox of its own. */
@@ -37,8 +38,8 @@ public final class MemoryWriter implements StoreWriter {
     }
 
     @Override
-    public Set<String> firstTimes(String subscriber, Collection<String> eventIds) throws SQLException {
-        return inbox.firstTimes(subscriber, eventIds);
+    public List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException {
+        return Admission.enter(inbox.of(subscriber), events);
     }
 
     @Override

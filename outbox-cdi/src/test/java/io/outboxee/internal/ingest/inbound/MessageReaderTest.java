@@ -109,6 +109,18 @@ class MessageReaderTest {
     }
 
     @Test
+    void onlyOurOwnCloudEventsHaveADueTime() {
+        String due = ",\"dueat\":\"2026-10-12T10:00:00Z\"";
+
+        assertThat(event("cloudevents", CLOUD_EVENT.formatted("1", "urn:outbox:billing", due))
+                        .headers())
+                .containsEntry(NewRow.DUE_HEADER, "2026-10-12T10:00:00Z");
+        assertThat(event("cloudevents", CLOUD_EVENT.formatted("1", "/billing", due))
+                        .headers())
+                .doesNotContainKey(NewRow.DUE_HEADER);
+    }
+
+    @Test
     void aCloudEventsDataMayBeEncodedOrAbsent() {
         assertThat(Stream.of(",\"data_base64\":\"WzFd\"", ",\"data\":null", "")
                         .map(data -> event("cloudevents", CLOUD_EVENT.formatted("1", "/a", data))

@@ -33,6 +33,7 @@ final class JmsMessages {
                     InboundMessage.TYPE_HEADER,
                     NewRow.CORRELATION_HEADER,
                     NewRow.CAUSATION_HEADER,
+                    NewRow.DUE_HEADER,
                     "content-type")
             .collect(Collectors.toMap(header -> header.replace('-', '_'), header -> header));
 

@@ -2,6 +2,7 @@ package io.outboxee.internal.broker.jms;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.broker.Parcel;
+import io.outboxee.internal.inbox.Identity;
 import io.outboxee.internal.model.NewRow;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -70,7 +71,8 @@ final class JmsSession {
         }
         message.setJMSType(event.eventType());
         message.setJMSCorrelationID(event.headers().get(NewRow.CORRELATION_HEADER));
-        message.setStringProperty("_AMQ_DUPL_ID", event.eventId());
+        // With the id alone, Artemis would drop another event that shares it.
+        message.setStringProperty("_AMQ_DUPL_ID", Identity.of(event).keyWithPayload());
         if (event.partitionKey().isPresent()) {
             message.setStringProperty("JMSXGroupID", event.partitionKey().get());
         }

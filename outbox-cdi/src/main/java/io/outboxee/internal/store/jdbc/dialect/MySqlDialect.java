@@ -54,9 +54,12 @@ final class MySqlDialect extends Dialect {
                     Syntax.PAYLOAD_ROUNDS,
                     "SELECT 1 FROM information_schema.columns WHERE table_schema = COALESCE({1}, DATABASE()) AND table_name = {2} AND column_name = 'payload' AND data_type = 'json'"),
             // IGNORE would also forgive bad values, but those were refused before.
+            // INSERT IGNORE would share its lock on a duplicate, and two workers that then touch that entry deadlock.
             entry(
-                    Syntax.INSERT_ONCE,
-                    "INSERT IGNORE INTO {0} (subscriber, event_id, processed_at) VALUES ({1}, {2}, {3})"),
+                    Syntax.INSERT_OR_RENEW,
+                    Syntax.INSERT_ALL_ONCE.standard
+                            + " ON DUPLICATE KEY UPDATE processed_at = GREATEST(processed_at, {2}) + INTERVAL 1000 MICROSECOND"),
+            entry(Syntax.LATEST_COMMITTED, "{0} LOCK IN SHARE MODE"),
             entry(Syntax.DIRTY_READS, "SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED"),
             // At REPEATABLE READ our gap locks would stall the application's inserts.
             entry(Syntax.BEGIN, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"));

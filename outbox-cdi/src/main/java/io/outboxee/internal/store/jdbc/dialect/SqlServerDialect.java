@@ -27,7 +27,7 @@ final class SqlServerDialect extends Dialect {
 
     // A duplicate-key error would doom a transaction under XACT_ABORT, and NOCOUNT would hide an update count.
     // HOLDLOCK would lock the gap, and so other events, for a whole call. Without it, a rare tie fails and is retried.
-    private static final String INSERT_ONCE = "INSERT INTO {0} (subscriber, event_id, processed_at)"
+    private static final String INSERT_ONCE = "INSERT INTO {0} " + Syntax.INBOX_COLUMNS
             + " OUTPUT INSERTED.event_id SELECT {1}, {2}, {3}"
             + " WHERE NOT EXISTS (SELECT 1 FROM {0} WITH (UPDLOCK) WHERE subscriber = {1} AND event_id = {2})";
 

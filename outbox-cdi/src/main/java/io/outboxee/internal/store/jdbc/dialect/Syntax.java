@@ -57,15 +57,21 @@ public enum Syntax {
     PAYLOAD_SIZE("CHAR_LENGTH(payload)"),
 
     /**
-     * Adds subscriber {1}, event id {2} and time {3} to inbox {0}. If the pair is there it must leave the caller's
+     * Adds subscriber {1}, key {2} and the other values {3} to inbox {0}. If the pair is there it must leave the caller's
      * transaction usable, and change no row, return no row, or fail as {@link Dialect.Failure#DUPLICATE}.
      */
-    INSERT_ONCE("INSERT INTO {0} (subscriber, event_id, processed_at) VALUES ({1}, {2}, {3})"),
+    INSERT_ONCE("INSERT INTO {0} " + Syntax.INBOX_COLUMNS + " VALUES ({1}, {2}, {3})"),
     /**
      * The same for the rows {1}. It returns the ids that it added, given {@link Feature#UPDATE_RETURNING}, and else adds
      * all or fails as a duplicate. Empty where such a failure can end the transaction.
      */
-    INSERT_ALL_ONCE("INSERT INTO {0} (subscriber, event_id, processed_at) VALUES {1}"),
+    INSERT_ALL_ONCE("INSERT INTO {0} " + Syntax.INBOX_COLUMNS + " VALUES {1}"),
+    /**
+     * In place of both, where there is one. It moves each entry that is there to later than the time {2}, and counts it twice.
+     */
+    INSERT_OR_RENEW(""),
+    /** Query {0}, so that it also sees what an insert has just met, however old the transaction's snapshot is. */
+    LATEST_COMMITTED("{0}"),
     /** A query that returns a row if there is a table {0}, which is {2} in the schema {1} or, if that is null, the usual one. */
     TABLE_EXISTS(
             "SELECT 1 FROM information_schema.tables WHERE UPPER(table_name) = UPPER({2}) AND UPPER(table_schema) = UPPER(COALESCE({1}, CURRENT_SCHEMA))"),
@@ -91,6 +97,9 @@ public enum Syntax {
     DIRTY_READS(""),
     /** Puts this one transaction at READ COMMITTED. Without it, the connection's level is set and put back. */
     BEGIN("");
+
+    public static final String INBOX_COLUMNS =
+            "(subscriber, event_id, processed_at, identity_hash, fingerprint, outbox_id, shared_id)";
 
     final String standard;
 

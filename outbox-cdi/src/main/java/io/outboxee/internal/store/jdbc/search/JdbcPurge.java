@@ -78,11 +78,14 @@ public final class JdbcPurge implements Purge {
                     dialect.time(cutoff));
             return session.query(
                     dialect.first(
-                            limit, "subscriber, event_id, " + dialect.timeAsText("processed_at") + " AS made", old),
+                            limit,
+                            "subscriber, event_id, shared_id, " + dialect.timeAsText("processed_at") + " AS made",
+                            old),
                     row -> new InboxEntry(
                             row.getString(1),
                             row.getString(2),
-                            Objects.requireNonNullElse(UtcText.parse(row.getString(3)), from)));
+                            Objects.requireNonNullElse(row.getString(3), row.getString(2)),
+                            Objects.requireNonNullElse(UtcText.parse(row.getString(4)), from)));
         });
     }
 
@@ -115,7 +118,7 @@ public final class JdbcPurge implements Purge {
     @Override
     public int deleteFromInbox(List<InboxEntry> entries, Instant cutoff) throws SQLException {
         Map<String, List<String>> bySubscriber = entries.stream()
-                .collect(groupingBy(InboxEntry::subscriber, TreeMap::new, mapping(InboxEntry::eventId, toList())));
+                .collect(groupingBy(InboxEntry::subscriber, TreeMap::new, mapping(InboxEntry::key, toList())));
         return database.inOwnTransaction(session -> {
             Dialect dialect = session.dialect();
             int deleted = 0;

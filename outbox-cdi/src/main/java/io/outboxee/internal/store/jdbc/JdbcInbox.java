@@ -1,0 +1,144 @@
+package io.outboxee.internal.store.jdbc;
+
+import io.outboxee.internal.inbox.InboxTable;
+import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Feature;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@link InboxTable} in SQL. A key that is taken does not spoil the caller's transaction. */
+final class JdbcInbox implements InboxTable {
+
+    private static final int ENTRIES_PER_STATEMENT = 1000;
+
+    private final Session inbox;
+    private final Dialect dialect;
+    private final Sql subscriber;
+    private final Sql time;
+
+    JdbcInbox(Session outbox, String subscriber, Instant now) {
+        this.subscriber = Sql.of("?", subscriber);
+        inbox = outbox.on(outbox.table().inbox(), null);
+        dialect = outbox.dialect();
+        time = dialect.time(now);
+    }
+
+    @Override
+    public Set<String> add(List<Entry> entries) throws SQLException {
+        Set<String> added = new HashSet<>();
+        for (List<Entry> piece : Sql.chunks(entries, ENTRIES_PER_STATEMENT)) {
+            if (!dialect.lacks(Syntax.INSERT_OR_RENEW)) {
+                added.addAll(addOrRenew(piece));
+            } else if (piece.size() == 1 || dialect.lacks(Syntax.INSERT_ALL_ONCE)) {
+                added.addAll(addEach(piece));
+            } else {
+                added.addAll(addTogether(piece));
+            }
+        }
+        return added;
+    }
+
+    @Override
+    public List<Entry> read(List<String> keys) throws SQLException {
+        List<Entry> found = new ArrayList<>();
+        for (List<String> piece : Sql.chunks(keys, ENTRIES_PER_STATEMENT)) {
+            Sql query = inbox.selectWhere(
+                    byKeys(piece), "event_id, identity_hash, fingerprint, outbox_id, shared_id", Sql.of("1 = 1"));
+            found.addAll(inbox.query(
+                    dialect.sql(Syntax.LATEST_COMMITTED, query),
+                    row -> new Entry(
+                            row.getString(1), number(row, 2), number(row, 3), number(row, 4), row.getString(5))));
+        }
+        return found;
+    }
+
+    @Override
+    public void touch(List<String> keys) throws SQLException {
+        for (List<String> piece : Sql.chunks(keys, ENTRIES_PER_STATEMENT)) {
+            inbox.update(inbox.updateWhere(
+                    byKeys(piece), Sql.of("processed_at = ?", time), Sql.of("processed_at < ?", time)));
+        }
+    }
+
+    private Sql byKeys(List<String> keys) {
+        return Sql.of("subscriber = ? AND ?", subscriber, dialect.in("event_id", keys));
+    }
+
+    private List<String> addOrRenew(List<Entry> entries) throws SQLException {
+        List<String> keys = entries.stream().map(Entry::key).toList();
+        int renewed =
+                inbox.update(dialect.sql(Syntax.INSERT_OR_RENEW, inbox.table(), rows(entries), time)) - keys.size();
+        if (renewed == 0 || renewed == keys.size()) {
+            return renewed == 0 ? keys : List.of();
+        }
+        Sql added = inbox.selectWhere(byKeys(keys), "event_id", Sql.of("processed_at = ?", time));
+        return inbox.query(dialect.sql(Syntax.LATEST_COMMITTED, added), row -> row.getString(1));
+    }
+
+    private List<String> addTogether(List<Entry> entries) throws SQLException {
+        Sql insert = dialect.sql(Syntax.INSERT_ALL_ONCE, inbox.table(), rows(entries));
+        if (dialect.has(Feature.UPDATE_RETURNING)) {
+            return inbox.query(insert, row -> row.getString(1));
+        }
+        // A count would not tell which were there, so a repeat fails the statement, and only the statement.
+        return isNew(insert) ? entries.stream().map(Entry::key).toList() : addEach(entries);
+    }
+
+    private List<String> addEach(List<Entry> entries) throws SQLException {
+        List<String> added = new ArrayList<>();
+        for (Entry entry : entries) {
+            if (isNew(dialect.sql(
+                    Syntax.INSERT_ONCE, inbox.table(), subscriber, Sql.of("?", entry.key()), rest(entry)))) {
+                added.add(entry.key());
+            }
+        }
+        return added;
+    }
+
+    private Sql rows(List<Entry> entries) {
+        return Sql.join(
+                ", ",
+                entries.stream()
+                        .map(entry -> Sql.of("(?, ?, ?)", subscriber, entry.key(), rest(entry)))
+                        .toList());
+    }
+
+    /** The values of {@link Syntax#INBOX_COLUMNS} after the key. */
+    private Sql rest(Entry entry) {
+        return Sql.of(
+                "?, ?, ?, ?, ?",
+                time,
+                value(entry.identityHash()),
+                value(entry.fingerprint()),
+                value(entry.outboxId()),
+                value(entry.sharedId()));
+    }
+
+    /** A null parameter is bound as text, which PostgreSQL refuses for a number. */
+    private static Sql value(@Nullable Object value) {
+        return value == null ? Sql.of("NULL") : Sql.of("?", value);
+    }
+
+    private static @Nullable Long number(ResultSet row, int column) throws SQLException {
+        long number = row.getLong(column);
+        return row.wasNull() ? null : number;
+    }
+
+    private boolean isNew(Sql insert) throws SQLException {
+        try {
+            return inbox.execute(insert);
+        } catch (SQLException failure) {
+            if (dialect.classify(failure) == Dialect.Failure.DUPLICATE) {
+                return false;
+            }
+            throw failure;
+        }
+    }
+}
