@@ -141,7 +141,7 @@ class ConsoleUnderLoadIT {
             browser.evaluate(
                     "[...document.querySelectorAll('#confirm button')].reverse().forEach(each => each.click())");
 
-            browser.sees("#toast", "Discarded at least 100 of 600 events.", "The disk is full");
+            browser.sees("#toast", "Discarded at least 100 of 600 events.", "The database refused a row");
             assertThat(depot.count(FAILED)).isEqualTo(500);
         } finally {
             depot.execute("DROP TRIGGER keep");

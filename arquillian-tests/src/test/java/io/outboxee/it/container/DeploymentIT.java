@@ -23,6 +23,7 @@ class DeploymentIT extends Outside {
     @Test
     void aBadValueIsRefused() {
         assertThat(server.refusal(node("value")
+                        .inMemory()
                         .config("firefly.eda.database.batch-size", "many")
                         .war()))
                 .contains("firefly.eda.database.batch-size is \"many\", but must be a whole number from 1 to 1000");

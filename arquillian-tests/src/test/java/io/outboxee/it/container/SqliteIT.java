@@ -25,10 +25,14 @@ class SqliteIT extends TableContract {
 
     @Override
     void refuseUnstorableRows() {
-        Sql.main().run("""
-                CREATE TRIGGER IF NOT EXISTS no_room BEFORE INSERT ON firefly_eda_outbox
-                WHEN new.event_id LIKE '%unstorable' BEGIN SELECT RAISE(ABORT, 'no_room'); END
-                """);
+        // SQLite adds a constraint only together with a column.
+        if (Sql.main()
+                .run("SELECT name FROM pragma_table_info('firefly_eda_outbox') WHERE name = 'room'")
+                .isEmpty()) {
+            Sql.main()
+                    .run(
+                            "ALTER TABLE firefly_eda_outbox ADD room INT CONSTRAINT no_room CHECK (event_id NOT LIKE '%unstorable')");
+        }
     }
 
     @Test

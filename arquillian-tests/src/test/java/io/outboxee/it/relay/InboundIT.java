@@ -103,7 +103,7 @@ class InboundIT {
     private void stallJms() throws SQLException {
         execute("CREATE TRIGGER refuse BEFORE INSERT ON firefly_eda_inbox BEGIN SELECT RAISE(ABORT, 'no room'); END");
         app.place("batch=late&count=3&key=k&destination=" + ServerQueue.NAME);
-        eventually(() -> assertThat(health("inbound.jms.reason")).contains("no room"));
+        eventually(() -> assertThat(health("inbound.jms.reason")).contains("The database refused a row"));
         assertThat(health("inbound.jms")).isEqualTo("stalled");
         eventually(() -> assertThat(rows("id", "status = 'PENDING'")).isEmpty());
     }
