@@ -133,7 +133,7 @@ final class BeanProperties {
         return members.computeIfAbsent(name, unused -> new Members());
     }
 
-    /** All that share one property name, from the class itself upwards. */
+    /** The fields, setters and getters of one property. Those of a subclass come before those of its parents. */
     private static final class Members {
 
         private final List<Field> fields = new ArrayList<>();

@@ -28,7 +28,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Holds JSON against the Java type that it is to be read as. It rewrites what PHP writes its own way: a date as an
+ * Compares JSON with the Java type that it is to be read as. It rewrites what PHP writes its own way: a date as an
  * object, an empty object or a map as a list, and a list with gaps as an object. It refuses what does not fit, where
  * JSON-B would guess. Whatever needs no change is handed back as the same instance.
  */
@@ -48,12 +48,12 @@ final class JsonFitter {
         this.strict = strict;
     }
 
-    /** Throws {@link JsonbException} at a misfit, and leaves what has an adapter to that adapter. */
+    /** Throws {@link JsonbException} if a value does not fit, and does not look into a type that has an adapter. */
     static JsonFitter strict(Mappings mappings) {
         return new JsonFitter(mappings, true);
     }
 
-    /** Passes a misfit by, and rewrites PHP's forms even where an adapter or another mapper reads them. */
+    /** Leaves a value that does not fit as it is, and rewrites PHP's forms even where an adapter or another mapper reads them. */
     static JsonFitter lenient(Mappings mappings) {
         return new JsonFitter(mappings, false);
     }
@@ -144,7 +144,9 @@ final class JsonFitter {
         }
         Class<?> keys = Types.raw(Types.key(type));
         boolean indexable = keys == String.class || Scalars.isWholeNumber(keys);
-        // JSON-B's own form for keys that are no scalars. To PHP it could also be a list of objects.
+        // JSON-B writes a map whose keys are not scalars as a list of {key, value} objects. PHP may mean the same JSON
+        // as
+        // a list of ordinary objects, so it counts as entries only if the map could not hold such objects by index.
         if (isEntryList(array) && (!indexable || Kind.of(values) == Kind.SCALAR)) {
             return fitItems(
                     array,

@@ -105,7 +105,7 @@ enum Kind {
         return type.isPrimitive() || Enum.class.isAssignableFrom(type) || EXACT_SCALARS.contains(type);
     }
 
-    /** Whether the class is part of the JDK, and so keeps its fields to itself. */
+    /** Whether the class is part of the JDK, whose private fields reflection cannot read. */
     static boolean isJdk(Class<?> type) {
         Module module = type.getModule();
         return module.isNamed()

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** What the application's configuration and annotations say about how a type is written and read. */
 final class Mappings {
 
-    // Yasson's way to name a class for an interface.
+    // With this setting or this annotation, Yasson is told which class to create for an interface.
     private static final String IMPLEMENTATIONS = "jsonb.user-type-mapping";
     private static final String IMPLEMENTATION_ANNOTATION = "ImplementationClass";
 

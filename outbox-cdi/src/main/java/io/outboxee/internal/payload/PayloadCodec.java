@@ -90,7 +90,7 @@ public final class PayloadCodec {
         return "There are several PayloadMapper beans, in " + classNames + "; keep one, or make one an alternative";
     }
 
-    /** As messages name what writes and reads. */
+    /** What error messages call the mapper. */
     public String mapperName() {
         return mappings.isJsonb() ? "JSON-B" : "The PayloadMapper";
     }
@@ -119,7 +119,7 @@ public final class PayloadCodec {
         }
     }
 
-    // As in LaraFly, a scalar counts as empty, though only if it is JSON.
+    // LaraFly reads a scalar payload as an empty one, and so does this. Text that is not JSON at all still fails.
     private String emptyInPlaceOf(String scalar) {
         return lenient.parse(scalar) instanceof JsonStructure ? scalar : "[]";
     }

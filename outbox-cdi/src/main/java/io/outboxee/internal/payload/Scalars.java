@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 /** Tells whether a JSON scalar fits a Java type. JSON-B would wrap a number, cut a text, or take "yes" for false. */
 final class Scalars {
 
-    // Also keeps an exponent such as 1e999999999 from being multiplied out.
+    // The longest number that is read. Without a limit, 1e999999999 would be multiplied out and exhaust the heap.
     static final int MAX_DIGITS = 100_000;
 
     private static final Map<Class<?>, Integer> BITS = Map.ofEntries(

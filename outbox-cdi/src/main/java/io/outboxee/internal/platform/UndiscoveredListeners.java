@@ -26,7 +26,10 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
-/** Listeners in classes that CDI has passed over, whose events would be acknowledged unheard. CDI cannot tell of them. */
+/**
+ * Finds listener methods in classes that are not beans, such as one with no scope annotation. Their events would be
+ * acknowledged without being heard. CDI tells an extension nothing about such classes, so they are looked for here.
+ */
 final class UndiscoveredListeners {
 
     private static final System.Logger LOG = System.getLogger(UndiscoveredListeners.class.getName());
@@ -34,7 +37,7 @@ final class UndiscoveredListeners {
 
     private UndiscoveredListeners() {}
 
-    /** What is wrong with these classes, which mention the annotation. */
+    /** The message that stops the deployment, if one of these classes has a listener that CDI has not discovered. */
     static Optional<String> among(Collection<Class<?>> annotated, Predicate<Class<?>> discovered) {
         List<String> missed = annotated.stream()
                 .filter(type -> isMeantToListen(type) && !discovered.test(type))
@@ -48,7 +51,10 @@ final class UndiscoveredListeners {
                         + " @ApplicationScoped, or mark the class @Vetoed if it is not meant to listen");
     }
 
-    /** The classes that mention the annotation in the jars of these beans. A server scans only a WAR for us. */
+    /**
+     * The classes that refer to {@link EventListener} in the jars that hold these beans. WARs are left out, since the server
+     * itself scans those for {@link WarInitializer}.
+     */
     static List<Class<?>> inJarsOf(Collection<Class<?>> beans) {
         List<Class<?>> annotated = new ArrayList<>();
         Set<String> seen = new HashSet<>();
@@ -72,7 +78,9 @@ final class UndiscoveredListeners {
 
     private static List<String> filesThatMentionIt(URL jar) throws IOException, URISyntaxException {
         List<String> files = new ArrayList<>();
-        // Payara unpacks a module. WildFly serves it from its own file system, as a stream that is already a jar's.
+        // Payara unpacks a module into a folder. On WildFly, its URL opens as a ZipInputStream, which must not be
+        // wrapped
+        // in another.
         if (jar.getProtocol().equals("file") && Files.isDirectory(Path.of(jar.toURI()))) {
             Path root = Path.of(jar.toURI());
             try (Stream<Path> tree = Files.walk(root)) {

@@ -15,10 +15,10 @@ public final class DeliveryScope implements Surroundings {
     private final BeanManager beans;
     private final Bean<RequestContextController> controllers;
     private final Transactions transactions;
-    // Making one costs half as much as decoding a payload.
+    // Controllers are reused between calls, since making one costs half as much as decoding a payload.
     private final Queue<RequestContextController> idle = new ConcurrentLinkedQueue<>();
 
-    @SuppressWarnings("unchecked") // Resolved by that very type.
+    @SuppressWarnings("unchecked") // The bean was looked up by this type.
     public DeliveryScope(BeanManager beans, Transactions transactions) {
         this.beans = beans;
         this.transactions = transactions;

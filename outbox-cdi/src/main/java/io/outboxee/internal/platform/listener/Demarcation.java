@@ -58,7 +58,8 @@ public enum Demarcation {
                 .orElse(REQUIRED);
     }
 
-    // A stereotype or another interceptor binding may carry it.
+    // A bean also gets @Transactional from a stereotype, or from another interceptor binding, that is annotated with
+    // it.
     private static Optional<Transactional> transactional(Collection<Annotation> annotations) {
         return annotations.stream()
                 .filter(Transactional.class::isInstance)

@@ -31,7 +31,7 @@ public record ListenerMethod(
         Demarcation demarcation,
         @Nullable String inbox) {
 
-    /** As messages name it. */
+    /** The name that messages give a listener, which is also its default id. */
     public static String nameOf(Class<?> beanClass, Method method) {
         return beanClass.getName() + "." + method.getName();
     }

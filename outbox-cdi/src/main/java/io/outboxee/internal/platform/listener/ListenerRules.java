@@ -89,7 +89,7 @@ final class ListenerRules {
     }
 
     private void checkSynchronous() {
-        // Enterprise Beans, Concurrency and Fault Tolerance each have one of this name.
+        // Compared by simple name, since Enterprise Beans, Concurrency and Fault Tolerance each have an @Asynchronous.
         boolean asynchronous = Stream.concat(annotated.getAnnotations().stream(), type.getAnnotations().stream())
                 .map(Annotation::annotationType)
                 .anyMatch(kind -> kind.getSimpleName().equals("Asynchronous"));
@@ -156,7 +156,7 @@ final class ListenerRules {
         return TypePatterns.exactly(payload.classes().keySet());
     }
 
-    /** The bean's class if that is among its types; for a session bean it may be a business interface alone. */
+    /** The type through which the method is called: the bean's class, or else a session bean's business interface. */
     private Type view() {
         return bean.getTypes().stream()
                 .filter(view -> counterpartIn(view).isPresent())

@@ -52,7 +52,7 @@ public class Listeners {
     @Inject
     Event<EventFailed> failures;
 
-    /** In calling order. Throws, naming the method, if one cannot work. */
+    /** The listeners, in the order in which they are called. Throws, naming the method, if one cannot work. */
     public List<Subscriber> subscribers(Transactions transactions) {
         payloadCheck.checkTypes();
         DeliveryScope scope = new DeliveryScope(beans, transactions);
@@ -86,7 +86,7 @@ public class Listeners {
         }
     }
 
-    /** In an EAR, the listener's module is not ours. */
+    /** In an EAR the listener may be in another module than the outbox, and needs that one's class loader and names. */
     private Surroundings inModuleOf(ListenerMethod listener, DeliveryScope scope) {
         ClassLoader module = listener.bean().getBeanClass().getClassLoader();
         if (wars.needsEntrance(module)) {
