@@ -36,6 +36,19 @@
       <artifactId>opentelemetry-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- Only for the hooks that Hibernate loads, where the application uses it. -->
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>${hibernate.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
 
     <dependency>
       <groupId>org.postgresql</groupId>

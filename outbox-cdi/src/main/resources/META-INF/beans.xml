@@ -7,5 +7,7 @@
     <exclude name="io.outboxee.internal.platform.health.*">
       <if-class-not-available name="org.eclipse.microprofile.health.HealthCheck"/>
     </exclude>
+    <!-- These are no beans, and a server without Hibernate cannot load them. -->
+    <exclude name="io.outboxee.internal.platform.jpa.hibernate.*"/>
   </scan>
 </beans>

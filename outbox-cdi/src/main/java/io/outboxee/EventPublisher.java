@@ -1,9 +1,12 @@
 package io.outboxee;
 
 /**
- * Stores events with the current JTA transaction: they commit or roll back with it. With none, even inside a
- * resource-local transaction, each event is stored at once in one of its own. In a transaction that is marked for
+ * Stores events with the current JTA transaction: they commit or roll back with it. In a transaction that is marked for
  * rollback an event is dropped, and after the rollback publishing throws.
+ *
+ * <p>With no JTA transaction, even inside a resource-local one, all methods but {@code publishNow} throw {@link
+ * IllegalStateException}. Only a listener, an observer of {@link EventFailed} and an observer that follows a commit need
+ * none: there each call commits by itself.
  *
  * <p>An event is serialised and checked in the call. If it is refused, the call throws and the transaction can no
  * longer commit. If the write fails later, the commit fails with that error among its causes.
@@ -17,8 +20,17 @@ public interface EventPublisher {
     void publish(OutgoingEvent event);
 
     /**
-     * Publishes all that the source has recorded, in order. Call it from a repository's {@code save}. A rollback does
-     * not give the events back to the source.
+     * Stores the event in a transaction of its own, and then lets CDI observers see it. It stays stored whatever
+     * becomes of the caller's transaction, if there is one.
+     */
+    void publishNow(DomainEvent event);
+
+    /** Stores the event in a transaction of its own. It stays stored whatever becomes of the caller's transaction. */
+    void publishNow(OutgoingEvent event);
+
+    /**
+     * Publishes all that the source has recorded, in order. An {@link AggregateRoot} that JPA saves does not need this,
+     * and its events are published once either way.
      */
     default void publishFrom(EventSource source) {
         for (DomainEvent event : source.pullEvents()) {
@@ -29,14 +41,13 @@ public interface EventPublisher {
     /**
      * Withdraws the events with this id that were {@linkplain OutgoingEvent#notBefore delayed} and are not yet due,
      * on any connection, and those that this transaction has just published. If it answers true and the transaction
-     * commits, no subscriber ever gets them; a rollback keeps them. With no transaction it commits at once.
+     * commits, no subscriber ever gets them; a rollback keeps them.
      *
      * @return false if there is no such event: it is unknown, due, delivered, or waiting for a retry. Also false in
      *     a transaction that is marked for rollback.
      * @throws IllegalArgumentException if no event can have this id. The transaction can still commit.
-     * @throws IllegalStateException if the database fails. The transaction can no longer commit.
+     * @throws IllegalStateException if there is no transaction, or if the database fails. In that case the transaction
+     *     can no longer commit.
      */
-    default boolean cancel(String eventId) {
-        throw new UnsupportedOperationException(getClass().getName() + " does not implement cancel");
-    }
+    boolean cancel(String eventId);
 }

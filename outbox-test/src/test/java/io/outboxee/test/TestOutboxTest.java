@@ -3,6 +3,7 @@ package io.outboxee.test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.outboxee.DomainEvent;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
 import io.outboxee.EventType;
@@ -66,6 +67,27 @@ class TestOutboxTest {
             assertThat(outbox.published(Echoed.class)).isEmpty();
             assertThat(event.fireAsync(new Noted("async")).toCompletableFuture())
                     .isCompletedExceptionally();
+        }
+    }
+
+    public record Audited(String eventId, Instant occurredAt) implements DomainEvent {}
+
+    @Test
+    void whatIsPublishedNowOutlivesTheCallersRollback() {
+        try (TestOutbox outbox = TestOutbox.builder().listeners(new Notes()).build()) {
+            Audited audited = new Audited("audit", outbox.clock().instant());
+
+            assertThatThrownBy(() -> outbox.inTransaction(() -> {
+                        outbox.publisher().publishNow(noted("kept"));
+                        outbox.publisher().publishNow(audited);
+                        outbox.publisher().publish(noted("undone"));
+                        throw new IOException("undo");
+                    }))
+                    .hasMessage("undo");
+            outbox.drain();
+
+            assertThat(heard).containsExactly("kept");
+            assertThat(outbox.published(Audited.class)).containsExactly(audited);
         }
     }
 

@@ -116,7 +116,7 @@ class OutboxAdminIT {
 
     private OutboxRow failedRow(String eventId, String connection) {
         OutgoingEvent event = OutgoingEvent.of("d", "t", Map.of()).withId(eventId);
-        publisher.publish(connection.isEmpty() ? event : event.withConnection(connection));
+        publisher.publishNow(connection.isEmpty() ? event : event.withConnection(connection));
         List<OutboxRow> rows = patiently()
                 .until(() -> admin.on(connection).find(failed().withEventId(eventId), 1), found -> !found.isEmpty());
         return rows.get(0);

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
@@ -135,9 +136,11 @@ abstract class DeliveryContract {
         assertThat(journal.delivered("effect-" + id))
                 .allSatisfy(effect -> assertThat(effect.causationId())
                         .contains(effect.eventId().substring(7)));
-        assertThat(journal.delivered(id + "-4"))
-                .extracting(EventEnvelope::attempt)
-                .containsExactly(1);
+        eventually()
+                .untilAsserted(() -> assertThat(journal.delivered(id + "-4"))
+                        .as("the event, and the two that its ticket has recorded")
+                        .extracting(EventEnvelope::attempt)
+                        .containsExactly(1, 1, 1));
     }
 
     private void publishAll(String type, String... suffixes) {
@@ -148,9 +151,9 @@ abstract class DeliveryContract {
 
     @Test
     void aSealedTypeHearsItsSubtypesAndAnAliasItsClass() {
-        events.fire(new Reactions.Taken(id + "-taken"));
-        events.fire(new Reactions.Refunded(id + "-refunded"));
-        publisher.publish(OutgoingEvent.of("steps", "former.step", Step.of(id)));
+        container.run(() -> events.fire(new Reactions.Taken(id + "-taken")));
+        container.run(() -> events.fire(new Reactions.Refunded(id + "-refunded")));
+        publisher.publishNow(OutgoingEvent.of("steps", "former.step", Step.of(id)));
 
         eventually().untilAsserted(() -> {
             assertThat(journal.of(id + "-taken")).containsExactly(new Reactions.Taken(id + "-taken"), "payment.taken");
@@ -162,7 +165,7 @@ abstract class DeliveryContract {
 
     @Test
     void dependentBeansAndBusinessInterfacesListenInOrder() {
-        publisher.publish(OutgoingEvent.of("test", "kinds", Map.of("a", "b")).withId(id));
+        publisher.publishNow(OutgoingEvent.of("test", "kinds", Map.of("a", "b")).withId(id));
 
         awaitDelivered(1);
         assertThat(journal.of(id)).containsExactly("dependent {a=b}", "destroyed", "interface");
@@ -180,7 +183,7 @@ abstract class DeliveryContract {
                 "idempotent-marks",
                 "idempotent-throws",
                 "left-open");
-        ways.forEach(way -> publisher.publish(event("fails-once." + way, "-" + way)));
+        ways.forEach(way -> publisher.publishNow(event("fails-once." + way, "-" + way)));
 
         eventually()
                 .untilAsserted(() -> assertThat(Sql.main().workDone(id))
@@ -202,7 +205,7 @@ abstract class DeliveryContract {
 
     @Test
     void aPermanentFailureIsNotRetried() {
-        publisher.publish(event("permanent", ""));
+        publisher.publishNow(event("permanent", ""));
 
         eventually().until(() -> !journal.of(id).isEmpty());
         assertThat(journal.of(id)).singleElement().asString().contains("FAILED", "no such customer, attempt 1");
@@ -216,7 +219,7 @@ abstract class DeliveryContract {
             publisher.publish(event("twin", ""));
         });
         awaitDelivered(2);
-        publisher.publish(event("repeat", ""));
+        publisher.publishNow(event("twin", ""));
 
         awaitDelivered(3);
         assertThat(Sql.main().workDone(id)).containsExactly(id);
@@ -250,7 +253,7 @@ abstract class DeliveryContract {
     void aTenantReachesItsOwnDeliveryAndNoOther() {
         for (int i = 0; i < 60; i++) {
             Tenants.CURRENT.set(i % 3 == 0 ? null : "t" + i);
-            publisher.publish(event("context", "-" + i));
+            publisher.publishNow(event("context", "-" + i));
         }
         Tenants.CURRENT.remove();
 
@@ -262,9 +265,9 @@ abstract class DeliveryContract {
 
     @Test
     void theCorrelationIdGoesOnToWhatAListenerPublishes() {
-        publisher.publish(event("chain", "-with").withHeader("x-correlation-id", "call-7"));
+        publisher.publishNow(event("chain", "-with").withHeader("x-correlation-id", "call-7"));
         awaitDelivered(2);
-        publisher.publish(event("chain", "-without"));
+        publisher.publishNow(event("chain", "-without"));
 
         awaitDelivered(4);
         assertThat(journal.delivered(id + "-with-next").get(0).headers()).containsEntry("x-correlation-id", "call-7");
@@ -297,7 +300,7 @@ abstract class DeliveryContract {
                     .isInstanceOf(IllegalArgumentException.class)
                     .hasMessageContaining(cause);
             assertThat(causes(atCommit)).anyMatch(link -> link.toString().contains(cause));
-            assertThatThrownBy(publish::run).as("with no transaction").hasMessageContaining(cause);
+            assertThat(afterACommit(() -> catchThrowable(publish::run))).hasMessageContaining(cause);
         });
         assertThat(Sql.main().workDone(id)).isEmpty();
         assertThat(journal.delivered(id)).isEmpty();
@@ -317,7 +320,7 @@ abstract class DeliveryContract {
     void aCancellationFollowsTheCallersTransactionOnEitherConnection() {
         for (Sql sql : List.of(Sql.main(), Sql.extra())) {
             String suffix = "-" + sql.connection();
-            publisher.publish(reminder(suffix).withConnection(sql.connection()));
+            publisher.publishNow(reminder(suffix).withConnection(sql.connection()));
             List<Boolean> answers = new ArrayList<>();
             assertThatThrownBy(() -> container.run(() -> {
                         answers.add(publisher.cancel(id + suffix));
@@ -331,7 +334,7 @@ abstract class DeliveryContract {
                 answers.add(publisher.cancel(id + suffix));
                 answers.add(publisher.cancel(id + "-unknown"));
             });
-            answers.add(publisher.cancel(id + suffix));
+            answers.add(afterACommit(() -> publisher.cancel(id + suffix)));
 
             assertThat(answers).as(sql.connection()).containsExactly(true, true, false, false, false);
             assertThat(sql.workDone(id + suffix)).hasSize(1);
@@ -341,7 +344,7 @@ abstract class DeliveryContract {
     @Test
     void aTransactionCancelsItsOwnDelayedEventsEvenWhileItCommits() {
         List<Boolean> answers = new ArrayList<>();
-        publisher.publish(reminder("-moved"));
+        publisher.publishNow(reminder("-moved"));
         container.run(() -> {
             publisher.publish(reminder("-early"));
             publisher.publish(reminder("-late"));
@@ -356,7 +359,8 @@ abstract class DeliveryContract {
         });
 
         assertThat(answers).containsExactly(true, false, true, true);
-        assertThat(Stream.of("-early", "-late", "-kept", "-kept").map(suffix -> publisher.cancel(id + suffix)))
+        assertThat(Stream.of("-early", "-late", "-kept", "-kept")
+                        .map(suffix -> afterACommit(() -> publisher.cancel(id + suffix))))
                 .containsExactly(false, false, true, false);
         assertThat(awaitDelivered(3))
                 .extracting(EventEnvelope::eventId)
@@ -394,6 +398,13 @@ abstract class DeliveryContract {
         });
 
         awaitDelivered(1);
+    }
+
+    /** In an {@code AFTER_SUCCESS} observer, where the publisher needs no transaction. */
+    private <T> T afterACommit(Supplier<T> work) {
+        List<T> result = new ArrayList<>();
+        container.run(() -> events.fire(new Observers.AfterSuccess(() -> result.add(work.get()))));
+        return result.get(0);
     }
 
     private OutgoingEvent reminder(String idSuffix) {

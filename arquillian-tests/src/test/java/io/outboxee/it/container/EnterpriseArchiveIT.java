@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import io.outboxee.it.container.ear.Across;
 import io.outboxee.it.container.ear.EjbModule;
 import io.outboxee.it.container.ear.Fires;
+import io.outboxee.it.container.ear.Shipment;
+import io.outboxee.it.container.ear.Shipments;
 import io.outboxee.it.container.ear.WebListener;
 import io.outboxee.it.container.ear.WebPropagator;
 import io.outboxee.it.container.node.Unscoped;
@@ -31,7 +33,8 @@ class EnterpriseArchiveIT {
     private static Path ear(String name, Class<?>... more) {
         EnterpriseArchive ear = Application.named(name)
                 .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
-                .with(Across.class, EjbModule.class)
+                .with(Across.class, EjbModule.class, Shipments.class)
+                .withEntities(Shipment.class)
                 .with(more)
                 .ear();
         ear.getAsType(WebArchive.class, name + ".war").addClasses(Fires.class, WebListener.class, WebPropagator.class);

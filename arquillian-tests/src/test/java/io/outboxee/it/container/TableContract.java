@@ -74,20 +74,20 @@ abstract class TableContract extends DeliveryContract {
             each.discard(OutboxFilter.all().withStatus(OutboxRow.Status.PENDING));
             each.discard(OutboxFilter.failed());
         }
-        publisher.publish(OutgoingEvent.of("test", "bare", List.of())
+        publisher.publishNow(OutgoingEvent.of("test", "bare", List.of())
                 .notBefore(Instant.now().plusSeconds(3600)));
-        publisher.publish(OutgoingEvent.of("test", "chain", List.of()).withId(id));
+        publisher.publishNow(OutgoingEvent.of("test", "chain", List.of()).withId(id));
 
         Deliveries.await(Duration.ofSeconds(30));
 
         assertThat(journal.delivered(id)).extracting(EventEnvelope::eventId).contains(id, id + "-next");
 
-        publisher.publish(OutgoingEvent.of("test", "permanent", List.of())
+        publisher.publishNow(OutgoingEvent.of("test", "permanent", List.of())
                 .withId(id + "-bad")
                 .withPartitionKey(id));
         assertThatThrownBy(() -> Deliveries.await(Duration.ofSeconds(30)))
                 .hasMessageContainingAll("permanent " + id + "-bad is FAILED", "no such customer");
-        publisher.publish(Step.keyed(id + "-behind", id));
+        publisher.publishNow(Step.keyed(id + "-behind", id));
         eventually()
                 .untilAsserted(() -> assertThatThrownBy(() -> Deliveries.await(Duration.ofMillis(50)))
                         .hasMessageContainingAll(
@@ -137,7 +137,7 @@ abstract class TableContract extends DeliveryContract {
                 events.fire(Step.of(id + "-unstorable"));
             })));
         }
-        assertFailsForNoRoom(catchThrowable(() -> events.fire(Step.of(id + "-unstorable"))));
+        assertFailsForNoRoom(catchThrowable(() -> publisher.publishNow(Step.of(id + "-unstorable"))));
 
         assertNothingCommitted();
     }
@@ -200,8 +200,8 @@ abstract class TableContract extends DeliveryContract {
     }
 
     @Test
-    void anEventWithNoTransactionIsStoredAtOnce() {
-        publisher.publish(event("bare", "").withHeader("x-correlation-id", "call-7"));
+    void anEventThatIsPublishedNowIsStoredAtOnce() {
+        publisher.publishNow(event("bare", "").withHeader("x-correlation-id", "call-7"));
 
         assertStored("");
         assertThat(Sql.main().outbox("transaction_id", id)).containsExactly("call-7");
@@ -280,7 +280,7 @@ abstract class TableContract extends DeliveryContract {
 
     @Test
     void aRowThatRunsOutOfAttemptsKeepsItsError() {
-        publisher.publish(event("throws", ""));
+        publisher.publishNow(event("throws", ""));
 
         eventually().until(() -> Sql.main().outbox("status", id).equals(List.of("FAILED")));
         assertThat(Sql.main().outbox("attempts", id)).containsExactly("3");

@@ -2,6 +2,7 @@ package io.outboxee.internal.ingest;
 
 import io.outboxee.DomainEvent;
 import io.outboxee.EventPublisher;
+import io.outboxee.EventSource;
 import io.outboxee.OutgoingEvent;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
@@ -26,6 +27,22 @@ public class CdiEventPublisher implements EventPublisher {
     @Override
     public void publish(OutgoingEvent event) {
         writer.write(Objects.requireNonNull(event, "event"));
+    }
+
+    @Override
+    public void publishNow(DomainEvent event) {
+        writer.writeNow(Objects.requireNonNull(event, "event"), events::fire);
+    }
+
+    @Override
+    public void publishNow(OutgoingEvent event) {
+        writer.writeNow(Objects.requireNonNull(event, "event"));
+    }
+
+    @Override
+    public void publishFrom(EventSource source) {
+        writer.requireTransactionFor(source);
+        EventPublisher.super.publishFrom(source);
     }
 
     @Override

@@ -32,7 +32,7 @@ public class EventObservers {
     }
 
     void write(@Observes(during = TransactionPhase.BEFORE_COMPLETION) StagedEvents staged) {
-        staged.flush();
+        staged.writeEarly();
     }
 
     void refuse(@ObservesAsync Object event) {

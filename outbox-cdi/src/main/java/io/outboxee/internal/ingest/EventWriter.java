@@ -1,6 +1,7 @@
 package io.outboxee.internal.ingest;
 
 import io.outboxee.DomainEvent;
+import io.outboxee.EventSource;
 import io.outboxee.OutgoingEvent;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.ColumnText;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,13 @@ import org.jspecify.annotations.Nullable;
 public class EventWriter {
 
     private static final System.Logger LOG = System.getLogger(EventWriter.class.getName());
+
+    private static final String REMEDIES = "there is no JTA transaction, and a resource-local one does not count."
+            + " Begin one, as with @Transactional or a session bean. To store an event by itself, call"
+            + " EventPublisher.publishNow";
+
+    /** The event that {@code publishNow} has stored, on its way to CDI's observers. */
+    private static final ThreadLocal<Object> STORED = new ThreadLocal<>();
 
     private WriteTarget outbox;
     private RowMaker rows;
@@ -49,11 +58,39 @@ public class EventWriter {
         this.tracing = tracing;
     }
 
+    @SuppressWarnings("ReferenceEquality") // An equal event that an observer fires is another one.
     public void write(Object fired, EventClass type) {
-        write(type.name(), () -> {
-            rows.checkName(type.name(), fired);
-            return describe(fired, type);
-        });
+        if (STORED.get() == fired) {
+            STORED.remove();
+        } else {
+            write(type.name(), () -> describe(fired, type));
+        }
+    }
+
+    /** Commits the event by itself, and then has it fired without storing it again. */
+    public void writeNow(DomainEvent event, Consumer<DomainEvent> fire) {
+        EventClass type = EventClass.of(event.getClass());
+        writeAtOnce(type.name(), () -> describe(event, type), outbox.transactions());
+        STORED.set(event);
+        try {
+            fire.accept(event);
+        } finally {
+            STORED.remove();
+        }
+    }
+
+    public void writeNow(OutgoingEvent event) {
+        writeAtOnce(event.eventType(), () -> event, outbox.transactions());
+    }
+
+    /** Throws while the source still has its events. */
+    void requireTransactionFor(EventSource source) {
+        int status = outbox.transactionStatus();
+        if ((status == Status.STATUS_NO_TRANSACTION || status == Status.STATUS_COMMITTED)
+                && !outbox.allowsNoTransaction()) {
+            throw new IllegalStateException(
+                    "The events of " + source.getClass().getName() + " were not stored: " + REMEDIES);
+        }
     }
 
     public void write(OutgoingEvent event) {
@@ -61,10 +98,14 @@ public class EventWriter {
     }
 
     private void write(String type, Supplier<OutgoingEvent> event) {
-        Transactions transactions = outbox.transactions();
         switch (outbox.transactionStatus()) {
-            case Status.STATUS_ACTIVE -> stage(type, event, stagedIn(transactions));
-            case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED -> writeAtOnce(type, event, transactions);
+            case Status.STATUS_ACTIVE -> stage(type, event, staged());
+            case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED -> {
+                if (!outbox.allowsNoTransaction()) {
+                    throw new IllegalStateException("Event " + LogText.quote(type) + " was not stored: " + REMEDIES);
+                }
+                writeAtOnce(type, event, outbox.transactions());
+            }
             case Status.STATUS_MARKED_ROLLBACK -> {
                 // It goes the way of the transaction's other work.
             }
@@ -77,7 +118,7 @@ public class EventWriter {
     public boolean cancel(String eventId) {
         Cancellation cancellation = new Cancellation(eventId, outbox.clock().instant());
         return switch (outbox.transactionStatus()) {
-            case Status.STATUS_ACTIVE -> stagedIn(outbox.transactions()).cancel(cancellation, outbox.storages());
+            case Status.STATUS_ACTIVE -> staged().cancel(cancellation, outbox.storages());
             case Status.STATUS_NO_TRANSACTION, Status.STATUS_COMMITTED -> cancelAtOnce(cancellation);
             case Status.STATUS_MARKED_ROLLBACK -> false;
             default ->
@@ -87,6 +128,9 @@ public class EventWriter {
     }
 
     private boolean cancelAtOnce(Cancellation cancellation) {
+        if (!outbox.allowsNoTransaction()) {
+            throw cancellation.failure(REMEDIES, null);
+        }
         boolean cancelled = false;
         try {
             for (StoreWriter storage : outbox.storages()) {
@@ -101,10 +145,17 @@ public class EventWriter {
         return cancelled;
     }
 
-    private StagedEvents stagedIn(Transactions transactions) {
-        StagedEvents staged = (StagedEvents) transactions.registry().getResource(this);
+    @Nullable
+    StagedEvents stagedSoFar() {
+        return (StagedEvents) outbox.transactions().registry().getResource(this);
+    }
+
+    /** Those of this thread's transaction, which must be active. */
+    StagedEvents staged() {
+        StagedEvents staged = stagedSoFar();
         if (staged == null) {
-            staged = new StagedEvents(transactions);
+            Transactions transactions = outbox.transactions();
+            staged = new StagedEvents(transactions, outbox.jpa());
             transactions.registry().registerInterposedSynchronization(staged);
             transactions.registry().putResource(this, staged);
             // Once a transaction, however many events it has.
@@ -117,7 +168,10 @@ public class EventWriter {
 
     private void stage(String type, Supplier<OutgoingEvent> event, StagedEvents staged) {
         try {
-            publish(event.get(), staged::add);
+            OutgoingEvent described = event.get();
+            Origin origin = staged.originOf(described.payload());
+            Map<String, String> headers = Objects.requireNonNullElseGet(origin.context(), context::capture);
+            publish(described, headers, (storage, row) -> staged.add(storage, row, origin.position()));
         } catch (RuntimeException cause) {
             RuntimeException refusal = refusal(type, cause);
             staged.fail(refusal);
@@ -130,7 +184,7 @@ public class EventWriter {
 
     private void writeAtOnce(String type, Supplier<OutgoingEvent> event, Transactions transactions) {
         try {
-            publish(event.get(), (storage, row) -> commit(storage, List.of(row), transactions));
+            publish(event.get(), context.capture(), (storage, row) -> commit(storage, List.of(row), transactions));
         } catch (RuntimeException cause) {
             // The caller may be a transactional observer, whose exception nobody would see.
             LOG.log(Level.ERROR, "Event " + LogText.quote(type) + " was not stored", LogText.withoutMessages(cause));
@@ -138,10 +192,9 @@ public class EventWriter {
         }
     }
 
-    private void publish(OutgoingEvent event, BiConsumer<StoreWriter, NewRow> sink) {
+    private void publish(OutgoingEvent event, Map<String, String> headers, BiConsumer<StoreWriter, NewRow> sink) {
         StoreWriter storage = outbox.storage(event.connection().orElse(""));
         String id = event.id().orElseGet(() -> UUID.randomUUID().toString());
-        Map<String, String> headers = context.capture();
         headers.putAll(event.headers());
         // A listener that passes its event's headers on has made a new event, which the relay may send.
         InboundMarks.ALL.forEach(headers::remove);
@@ -169,7 +222,8 @@ public class EventWriter {
         storage.committed(rows);
     }
 
-    private static OutgoingEvent describe(Object fired, EventClass type) {
+    private OutgoingEvent describe(Object fired, EventClass type) {
+        rows.checkName(type.name(), fired);
         OutgoingEvent event =
                 OutgoingEvent.of(type.destination(), type.name(), fired).withConnection(type.connection());
         if (fired instanceof DomainEvent domain) {

@@ -9,31 +9,64 @@ import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One transaction's events. An observer writes them before completion, but CDI swallows an observer's exception and may
- * skip it for a late event. So this synchronization has the last word: it writes what is left, and throws any failure,
+ * skip it for a late event. So a synchronization has the last word: it writes what is left, and throws any failure,
  * which rolls back and reaches the caller as a cause. {@code setRollbackOnly} would hide that cause.
+ *
+ * <p>A key's events are delivered in the order of their rows' ids. Two transactions that change one entity get those ids
+ * in the order of their commits only if each holds the entity's lock by then, so keyed rows wait for JPA's flush.
  */
 final class StagedEvents implements Synchronization {
 
     private static final System.Logger LOG = System.getLogger(StagedEvents.class.getName());
 
     private final Transactions transactions;
+    private final JpaState jpa;
     private final List<Batch> batches = new ArrayList<>(1);
+    private volatile @Nullable EnrolledAggregates aggregates;
     private @Nullable RuntimeException failure;
     private boolean lastWordSpoken;
 
-    StagedEvents(Transactions transactions) {
+    StagedEvents(Transactions transactions, JpaState jpa) {
         this.transactions = transactions;
+        this.jpa = jpa;
     }
 
-    void add(StoreWriter storage, NewRow row) {
-        batchFor(storage).rows.add(row);
+    void add(StoreWriter storage, NewRow row, long position) {
+        batchFor(storage).add(new Placed(row, position));
         if (lastWordSpoken) {
-            beforeCompletion();
+            flush();
+            throwFailure();
+        }
+    }
+
+    Origin originOf(Object event) {
+        EnrolledAggregates enrolled = aggregates;
+        return enrolled == null ? Origin.now() : enrolled.originOf(event);
+    }
+
+    /** For a caller that is about to enrol one. */
+    EnrolledAggregates aggregates(Supplier<EnrolledAggregates> first) {
+        if (lastWordSpoken) {
+            lastWordSpoken = false;
+            speakAfterTheOthers();
+        }
+        EnrolledAggregates enrolled = Objects.requireNonNullElseGet(aggregates, first);
+        aggregates = enrolled;
+        return enrolled;
+    }
+
+    void ifEnrolled(Consumer<EnrolledAggregates> action) {
+        EnrolledAggregates enrolled = aggregates;
+        if (enrolled != null) {
+            action.accept(enrolled);
         }
     }
 
@@ -70,8 +103,37 @@ final class StagedEvents implements Synchronization {
         }
     }
 
+    /** The observer's turn, which may come before JPA's flush. */
+    void writeEarly() {
+        withAggregates(EnrolledAggregates::publish);
+        if (!jpa.isUsed() || !mustFollowFlush()) {
+            flush();
+        }
+    }
+
+    // The flush may yet save an aggregate whose events belong before those that are staged.
+    private boolean mustFollowFlush() {
+        EnrolledAggregates enrolled = aggregates;
+        return (enrolled != null && enrolled.hasUnpublished())
+                || batches.stream()
+                        .flatMap(batch -> batch.rows.stream())
+                        .anyMatch(placed -> placed.row().partitionKey() != null);
+    }
+
+    private void withAggregates(Consumer<EnrolledAggregates> action) {
+        try {
+            if (failure == null) {
+                ifEnrolled(action);
+            }
+        } catch (RuntimeException cause) {
+            fail(cause);
+        } catch (Error cause) {
+            fail(new IllegalStateException("An observer of an aggregate's event has failed", cause));
+        }
+    }
+
     /** Writes what has not been written, and keeps any failure. */
-    void flush() {
+    private void flush() {
         try {
             for (Batch batch : batches) {
                 if (failure == null && batch.written < batch.rows.size()) {
@@ -87,25 +149,54 @@ final class StagedEvents implements Synchronization {
 
     @Override
     public void beforeCompletion() {
-        flush();
+        if (jpa.isUsed() && failure == null) {
+            speakAfterTheOthers();
+        } else {
+            speakLastWord();
+        }
+    }
+
+    // Asking JPA to flush instead would hide an OptimisticLockException behind a transaction marked for rollback.
+    private void speakAfterTheOthers() {
+        if (isActive()) {
+            transactions.registry().registerInterposedSynchronization(new LastWord());
+        }
+    }
+
+    private void speakLastWord() {
+        // After a failed flush, an insert could only fail too and hide the cause.
+        if (isActive()) {
+            withAggregates(EnrolledAggregates::publish);
+            withAggregates(EnrolledAggregates::requireEntities);
+            flush();
+        }
         lastWordSpoken = true;
+        throwFailure();
+    }
+
+    private void throwFailure() {
         if (failure != null) {
             throw failure;
         }
     }
 
+    private boolean isActive() {
+        return transactions.registry().getTransactionStatus() == Status.STATUS_ACTIVE;
+    }
+
     @Override
     public void afterCompletion(int status) {
+        ifEnrolled(enrolled -> enrolled.end(status == Status.STATUS_COMMITTED));
         if (status == Status.STATUS_COMMITTED) {
             batches.stream()
                     .filter(batch -> !batch.rows.isEmpty())
-                    .forEach(batch -> batch.storage.committed(batch.rows));
+                    .forEach(batch -> batch.storage.committed(batch.rowsFrom(0)));
             batches.clear();
         }
     }
 
     private void write(Batch batch) throws SQLException {
-        List<NewRow> unwritten = batch.rows.subList(batch.written, batch.rows.size());
+        List<NewRow> unwritten = batch.rowsFrom(batch.written);
         batch.written = batch.rows.size();
         batch.joined = true;
         transactions.lender().inCallersTransaction(() -> {
@@ -125,9 +216,24 @@ final class StagedEvents implements Synchronization {
         return batch;
     }
 
+    /** Registered during completion, so it runs after all that were registered before, JPA's among them. */
+    private final class LastWord implements Synchronization {
+        @Override
+        public void beforeCompletion() {
+            speakLastWord();
+        }
+
+        @Override
+        public void afterCompletion(int status) {
+            // The first synchronization sees to that.
+        }
+    }
+
+    private record Placed(NewRow row, long position) {}
+
     private static final class Batch {
         final StoreWriter storage;
-        final List<NewRow> rows = new ArrayList<>();
+        final List<Placed> rows = new ArrayList<>();
         int written;
 
         /** Whether the storage has run a statement in this transaction. */
@@ -137,7 +243,21 @@ final class StagedEvents implements Synchronization {
             this.storage = storage;
         }
 
-        boolean remove(Predicate<NewRow> which) {
+        /** A recorded event is staged late, and moves ahead of the unwritten ones that arose after it. */
+        void add(Placed row) {
+            int index = rows.size();
+            while (index > written && rows.get(index - 1).position() > row.position()) {
+                index--;
+            }
+            rows.add(index, row);
+        }
+
+        List<NewRow> rowsFrom(int index) {
+            return rows.subList(index, rows.size()).stream().map(Placed::row).toList();
+        }
+
+        boolean remove(Predicate<NewRow> test) {
+            Predicate<Placed> which = placed -> test.test(placed.row());
             written -= (int) rows.subList(0, written).stream().filter(which).count();
             return rows.removeIf(which);
         }

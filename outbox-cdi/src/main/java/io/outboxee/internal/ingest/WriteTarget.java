@@ -11,6 +11,11 @@ public interface WriteTarget {
     /** The JTA status of this thread's transaction, corrected where the server hides a rollback. */
     int transactionStatus();
 
+    /** Whether this thread may publish with no transaction, so that each event commits by itself. */
+    boolean allowsNoTransaction();
+
+    JpaState jpa();
+
     /** By JNDI name; blank for the main one. Throws {@link IllegalArgumentException} for one that is not configured. */
     StoreWriter storage(String connection);
 

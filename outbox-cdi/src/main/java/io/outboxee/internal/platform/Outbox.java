@@ -3,8 +3,11 @@ package io.outboxee.internal.platform;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.engine.Engine;
 import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.ingest.JpaState;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.ingest.WriteTarget;
+import io.outboxee.internal.platform.jpa.PersistenceContexts;
+import io.outboxee.internal.platform.jpa.SharingWriter;
 import io.outboxee.internal.platform.payara.AfterFailure;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.memory.MemoryStore;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,16 @@ public class Outbox implements WriteTarget {
     @Inject
     Instance<Starter> starter;
 
+    @Inject
+    PersistenceContexts contexts;
+
+    private final Map<String, StoreWriter> storages = new ConcurrentHashMap<>();
     private volatile @Nullable Parts parts;
+
+    /** Asking does not start it. */
+    public boolean hasStarted() {
+        return parts != null;
+    }
 
     public OutboxConfig config() {
         return config;
@@ -71,8 +84,21 @@ public class Outbox implements WriteTarget {
     }
 
     @Override
+    public boolean allowsNoTransaction() {
+        return FiringPermit.isGranted();
+    }
+
+    @Override
+    public JpaState jpa() {
+        return contexts;
+    }
+
+    @Override
     public StoreWriter storage(String connection) {
-        return Objects.requireNonNull(parts().storages().get(config.connection(connection)));
+        Map<String, ? extends StoreWriter> own = parts().storages();
+        return storages.computeIfAbsent(
+                config.connection(connection),
+                name -> new SharingWriter(Objects.requireNonNull(own.get(name)), name, contexts));
     }
 
     @Override

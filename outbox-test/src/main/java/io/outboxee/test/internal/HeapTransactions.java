@@ -87,15 +87,18 @@ public final class HeapTransactions implements TransactionSynchronizationRegistr
         return work.run();
     }
 
-    /** The outbox asks for this only outside a transaction. */
     @Override
     public <T> T inNewTransaction(Work<T> work) throws SQLException {
+        Open suspended = current.get();
+        current.remove();
         try {
             return required(work::run);
         } catch (SQLException | RuntimeException failure) {
             throw failure;
         } catch (Exception rolledBack) {
             throw new IllegalStateException(rolledBack);
+        } finally {
+            current.set(suspended);
         }
     }
 

@@ -6,6 +6,7 @@ import io.outboxee.OutgoingEvent;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.ingest.EventObservers;
 import io.outboxee.internal.ingest.EventWriter;
+import io.outboxee.internal.ingest.JpaState;
 import io.outboxee.internal.ingest.RowMaker;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.ingest.WriteTarget;
@@ -99,6 +100,18 @@ public final class WritePath implements WriteTarget {
             }
 
             @Override
+            public void publishNow(DomainEvent event) {
+                history.firing(Objects.requireNonNull(event, "event"));
+                writer().writeNow(event, WritePath.this::fire);
+            }
+
+            @Override
+            public void publishNow(OutgoingEvent event) {
+                history.firing(Objects.requireNonNull(event, "event").payload());
+                writer().writeNow(event);
+            }
+
+            @Override
             public boolean cancel(String eventId) {
                 return writer().cancel(eventId);
             }
@@ -124,6 +137,17 @@ public final class WritePath implements WriteTarget {
     @Override
     public int transactionStatus() {
         return transactions.registry().getTransactionStatus();
+    }
+
+    /** No container begins transactions for the beans under test. */
+    @Override
+    public boolean allowsNoTransaction() {
+        return true;
+    }
+
+    @Override
+    public JpaState jpa() {
+        return JpaState.NONE;
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.Optional;
 public class FakeOrders extends Orders {
 
     private final Map<String, Order> orders = new HashMap<>();
+    private EventPublisher publisher;
 
     public Checkout checkout() {
         Checkout checkout = new Checkout();
@@ -26,6 +27,7 @@ public class FakeOrders extends Orders {
     @Override
     public void save(Order order) {
         orders.put(order.id(), order);
+        // With no JPA to save it, nothing else would publish its events.
         publisher.publishFrom(order);
     }
 

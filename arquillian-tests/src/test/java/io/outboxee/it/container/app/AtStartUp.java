@@ -1,11 +1,11 @@
 package io.outboxee.it.container.app;
 
+import io.outboxee.EventPublisher;
 import jakarta.annotation.PostConstruct;
 import jakarta.ejb.Singleton;
 import jakarta.ejb.Startup;
 import jakarta.ejb.TransactionManagement;
 import jakarta.ejb.TransactionManagementType;
-import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import java.util.stream.Stream;
 
@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 public class AtStartUp {
 
     @Inject
-    Event<Step> steps;
+    EventPublisher publisher;
 
     @PostConstruct
     void start() {
-        steps.fire(Step.of("start-up"));
+        publisher.publishNow(Step.of("start-up"));
         Stream.of(Sql.main(), Sql.extra()).forEach(sql -> sql.run("CREATE TABLE IF NOT EXISTS work (id VARCHAR(190))"));
     }
 }

@@ -16,7 +16,7 @@ import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -160,17 +160,17 @@ public final class Reactions {
     @ApplicationScoped
     public static class Twins {
 
-        private final CyclicBarrier both = new CyclicBarrier(2);
+        private final CountDownLatch both = new CountDownLatch(2);
 
         @EventListener(value = "twin", order = -1)
         void meet(EventEnvelope event) throws Exception {
-            both.await(30, TimeUnit.SECONDS);
+            both.countDown();
+            if (!both.await(30, TimeUnit.SECONDS)) {
+                throw new IllegalStateException("The twin has not come");
+            }
         }
 
-        @EventListener(
-                value = {"twin", "repeat"},
-                id = "once",
-                idempotent = true)
+        @EventListener(value = "twin", id = "once", idempotent = true)
         void once(EventEnvelope event) {
             Sql.main().work(event.eventId());
             // Keeps the entry uncommitted while the twin, released at the same moment, tries for it.

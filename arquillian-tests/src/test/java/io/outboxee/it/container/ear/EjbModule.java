@@ -1,32 +1,28 @@
 package io.outboxee.it.container.ear;
 
+import io.outboxee.EventPublisher;
 import jakarta.annotation.PostConstruct;
 import jakarta.ejb.Singleton;
 import jakarta.ejb.Startup;
 import jakarta.ejb.TransactionManagement;
 import jakarta.ejb.TransactionManagementType;
-import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 
-/** Fires on request, and once while the other modules have yet to start, which it makes them slow to do. */
+/** Publishes while the other modules have yet to start, which it makes them slow to do. */
 @Singleton
 @Startup
 @TransactionManagement(TransactionManagementType.BEAN)
 public class EjbModule {
 
     @Inject
-    Event<Across> events;
+    EventPublisher publisher;
 
     @PostConstruct
     void start() {
-        fire("early");
+        publisher.publishNow(new Across("early", Instant.now()));
         LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-    }
-
-    public void fire(String id) {
-        events.fire(new Across(id, Instant.now()));
     }
 }

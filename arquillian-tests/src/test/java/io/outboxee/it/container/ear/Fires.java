@@ -1,6 +1,6 @@
 package io.outboxee.it.container.ear;
 
-import jakarta.enterprise.event.Event;
+import io.outboxee.EventPublisher;
 import jakarta.inject.Inject;
 import jakarta.servlet.annotation.WebServlet;
 import jakarta.servlet.http.HttpServlet;
@@ -8,21 +8,21 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Instant;
 
-/** Fires one event in the WAR, and has the EJB module fire another. */
+/** Publishes one event in the WAR, and has the EJB module save an aggregate that records another. */
 @WebServlet("/fire")
 public class Fires extends HttpServlet {
 
     private static final long serialVersionUID = 1L;
 
     @Inject
-    transient Event<Across> events;
+    transient EventPublisher publisher;
 
     @Inject
-    transient EjbModule ejbModule;
+    transient Shipments shipments;
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) {
-        events.fire(new Across("in-the-war", Instant.now()));
-        ejbModule.fire("in-the-ejb-jar");
+        publisher.publishNow(new Across("in-the-war", Instant.now()));
+        shipments.open("in-the-ejb-jar");
     }
 }

@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.platform.FiringPermit;
 import io.outboxee.internal.subscriber.CarriedContext;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
@@ -31,7 +32,7 @@ public final class DeliveryScope implements Surroundings {
         RequestContextController request = Objects.requireNonNullElseGet(
                 idle.poll(), () -> controllers.create(beans.createCreationalContext(controllers)));
         request.activate();
-        try {
+        try (FiringPermit unused = FiringPermit.grant()) {
             work.run();
         } finally {
             try {

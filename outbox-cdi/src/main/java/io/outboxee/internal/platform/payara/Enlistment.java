@@ -1,7 +1,6 @@
 package io.outboxee.internal.platform.payara;
 
 import io.outboxee.internal.ingest.Transactions;
-import io.outboxee.internal.platform.ContextLoader;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;
@@ -10,8 +9,6 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Transactional;
 import java.io.Serializable;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,24 +50,7 @@ public abstract class Enlistment implements Serializable {
         if (transactions == null || transactions.registry().getTransactionStatus() != Status.STATUS_ACTIVE) {
             return call.call();
         }
-        ClassLoader callers = Thread.currentThread().getContextClassLoader();
-        // The task carries an exception past the session bean, which would wrap it and overrule dontRollbackOn.
-        FutureTask<T> task = new FutureTask<>(call);
-        transactions.lender().inCallersTransaction(() -> {
-            // In an EAR, the session bean has put its own module's class loader on the thread.
-            try (ContextLoader unused = ContextLoader.use(callers)) {
-                task.run();
-            }
-            return task;
-        });
-        try {
-            return task.get();
-        } catch (ExecutionException failure) {
-            if (failure.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw failure.getCause() instanceof Exception cause ? cause : failure;
-        }
+        return transactions.callEnlisted(call);
     }
 
     @AroundInvoke

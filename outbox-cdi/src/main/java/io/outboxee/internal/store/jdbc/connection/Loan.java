@@ -1,5 +1,6 @@
 package io.outboxee.internal.store.jdbc.connection;
 
+import io.outboxee.internal.store.Work;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,19 +14,38 @@ public final class Loan implements AutoCloseable {
 
     private static final System.Logger LOG = System.getLogger(Loan.class.getName());
 
+    private static final ThreadLocal<Connection> SHARED = new ThreadLocal<>();
+
     private final Connection connection;
+    private final boolean shared;
     private final Permit permit;
     private final Deque<Undo> changes = new ArrayDeque<>(4);
     private boolean committed;
 
     Loan(Connection connection, Permit permit) {
+        this(connection, permit, false);
+    }
+
+    private Loan(Connection connection, Permit permit, boolean shared) {
         this.connection = connection;
+        this.shared = shared;
         this.permit = permit;
     }
 
     /** A connection for the caller's own thread and transaction, with no time limit. */
     public static Loan from(DataSource dataSource) throws SQLException {
-        return new Loan(dataSource.getConnection(), Permit.ALWAYS);
+        Connection held = SHARED.get();
+        return new Loan(held == null ? dataSource.getConnection() : held, Permit.ALWAYS, held != null);
+    }
+
+    /** During the work, {@link #from} lends this JDBC connection of the caller's transaction, and leaves it open. */
+    public static <T> T sharing(Object connection, Work<T> work) throws SQLException {
+        SHARED.set((Connection) connection);
+        try {
+            return work.run();
+        } finally {
+            SHARED.remove();
+        }
     }
 
     /** Ask for it before each statement: it throws once nobody waits for the work any more. */
@@ -93,7 +113,7 @@ public final class Loan implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        try (connection) {
+        try (Connection unused = shared ? null : connection) {
             try {
                 for (Undo change : changes) {
                     change.run();
