@@ -106,15 +106,15 @@ class ArchitectureTest {
     @Test
     void theDecisionsHaveNoThreadsLocksOrSql() {
         List<String> decisions = List.of(
-                "Scheduler",
+                "SubscriptionScheduler",
                 "WorkerPool",
-                "HeldRows",
+                "HeldQueue",
                 "Delivery",
+                "Distribution",
+                "Pace",
                 "RetryPolicy",
-                "CircuitBreaker",
-                "DestinationOutages",
+                "BrokerOutage",
                 "OutcomeBuffer",
-                "BusyKeys",
                 "StuckRows",
                 "TimeLimits",
                 "Watchdog");

@@ -2,7 +2,11 @@ package io.outboxee.contract;
 
 import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.order.ClaimRules;
+import io.outboxee.internal.engine.order.Claims;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
@@ -14,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -129,6 +134,15 @@ abstract class Contract {
             store.subscriptions().survey();
         }
         return new Transaction(connection, store);
+    }
+
+    /** Claims of the outbox as an engine makes them, whatever the registry says. */
+    static Claims claims(Store store) {
+        return new Claims(
+                store.table(Registry.OUTBOX),
+                Registry.OUTBOX,
+                registry -> new ClaimRules(true, queue -> true, List.of(), List.of()),
+                new Random(1));
     }
 
     /** Columns of one event's row, as text. */

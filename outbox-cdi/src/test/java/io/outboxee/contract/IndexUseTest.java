@@ -40,10 +40,9 @@ class IndexUseTest extends AdminContract {
                         20,
                         now,
                         now.plusSeconds(60),
-                        true,
                         new ClaimRange(after, after == 0, null),
                         Map.of());
-                assertThat(store.queue().claim(request).rows()).hasSize(10).allMatch(row -> row.id() > after);
+                assertThat(claims(store).claim(request).rows()).hasSize(10).allMatch(row -> row.id() > after);
             }
 
             assertThat(indexEntriesRead(connection) - before).isBetween(40L, 200L);

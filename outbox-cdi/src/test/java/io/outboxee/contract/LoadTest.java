@@ -3,9 +3,11 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.outboxee.internal.engine.order.Settlements;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.ClaimRange;
 import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Settlement;
 import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.store.jdbc.JdbcStore;
@@ -77,16 +79,16 @@ class LoadTest extends Contract {
     private int claimAndPublish(JdbcStore store, Queue<String> delivered) throws SQLException {
         Instant now = clock.instant();
         String token = UUID.randomUUID().toString();
-        List<StoredRow> rows = store.queue()
-                .claim(new ClaimRequest(
-                        token, 100, 50, 100, now, now.plus(TestNode.LEASE), true, ClaimRange.ALL, Map.of()))
+        List<StoredRow> rows = claims(store)
+                .claim(new ClaimRequest(token, 100, 50, 100, now, now.plus(TestNode.LEASE), ClaimRange.ALL, Map.of()))
                 .rows();
         assertThat(rows).hasSizeLessThanOrEqualTo(100);
         rows.forEach(row -> delivered.add(row.eventId()));
         List<Settlement> acks = rows.stream()
-                .map(row -> new Settlement(row.id(), token, Change.PUBLISH))
+                .map(row -> new Settlement(row.id(), null, token, Change.PUBLISH, List.of()))
                 .toList();
-        assertThat(store.queue().settle(acks, now).lost()).isZero();
+        assertThat(Settlements.write(store.table(Registry.OUTBOX), acks, now).lost())
+                .isZero();
         return rows.size();
     }
 

@@ -5,14 +5,12 @@ import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.SubscriptionStore;
-import io.outboxee.internal.store.memory.MemoryQueue;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The heap, where a history takes milliseconds and nothing is left to chance but the seed. */
 final class MemoryWorld implements World {
@@ -74,10 +72,8 @@ final class MemoryWorld implements World {
     @Override
     public List<Row> rows() {
         List<Row> rows = new ArrayList<>();
-        for (String name : Stream.concat(Stream.of(""), store.subscriptions().survey().registry().names().stream())
-                .toList()) {
-            queue(name)
-                    .rows()
+        for (String name : store.queues()) {
+            store.rows(name)
                     .forEach(row -> rows.add(new Row(
                             name,
                             row.id(),
@@ -95,17 +91,13 @@ final class MemoryWorld implements World {
         return store.subscriptions();
     }
 
-    private MemoryQueue queue(String subscription) {
-        return subscription.isEmpty() ? store.queue() : store.subscriptions().queue(subscription);
-    }
-
     @Override
     public void replay(Row row) {
-        queue(row.subscription()).replay(row.id(), clock.instant());
+        store.replay(row.subscription(), row.id());
     }
 
     @Override
     public boolean discard(Row row, boolean blockOnFailure) {
-        return queue(row.subscription()).discard(row.id(), blockOnFailure, clock.instant());
+        return store.discard(row.subscription(), row.id());
     }
 }

@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.model.ClaimRange;
 import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.store.RowOperations;
+import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;
-import io.outboxee.internal.store.SubscriptionStore;
-import io.outboxee.internal.store.WorkQueue;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -96,16 +96,17 @@ class SlowLookTest extends Contract {
 
     private <T> T slowed(Class<T> type, Object target) {
         return Connections.intercept(type, (method, arguments) -> {
+            if (method.getName().equals("inTransaction")) {
+                RowTable.RowWork<?> work = (RowTable.RowWork<?>) arguments[0];
+                return ((RowTable) target).inTransaction(rows -> work.run(slowed(RowOperations.class, rows)));
+            }
             Object result = Connections.call(target, method, arguments);
-            if (method.getName().equals("claim")
+            if (method.getName().equals("pick")
                     && ((ClaimRequest) arguments[0]).range().equals(ClaimRange.ALL)) {
                 fullLooks++;
                 clock.advance(LOOK);
             }
-            Class<?> returned = method.getReturnType();
-            return returned == SubscriptionStore.class || returned == WorkQueue.class
-                    ? slowed(returned, result)
-                    : result;
+            return method.getReturnType() == RowTable.class ? slowed(RowTable.class, result) : result;
         });
     }
 }

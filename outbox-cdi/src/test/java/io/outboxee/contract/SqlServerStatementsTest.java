@@ -17,6 +17,7 @@ import io.outboxee.internal.model.IdSpan;
 import io.outboxee.internal.model.InboundMarks;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestClock;
@@ -139,16 +140,12 @@ class SqlServerStatementsTest {
             operateSubscriptions(AdminContract.subscriptionsOf(node), store);
 
             assertThat(node.engine.status().error()).isNull();
-            assertThat(server.statements)
-                    .anyMatch(sql -> sql.contains("claimed_by = 'router'"))
-                    .anyMatch(sql -> sql.contains("IDENTITY_INSERT"));
-            // The grammar lacks these two settings.
+            assertThat(server.statements).anyMatch(sql -> sql.matches("INSERT INTO \\S*firefly_eda_deliveries .*"));
+            // The grammar lacks this setting.
             server.statements.remove("SET LOCK_TIMEOUT 2000");
             assertThat(server.statements)
-                    .allSatisfy(sql -> assertThat(syntaxErrors(digestible(
-                                    sql.replace("SET IDENTITY_INSERT PUBLIC.firefly_eda_deliveries ON; ", ""))))
-                            .as(sql)
-                            .isEmpty());
+                    .allSatisfy(sql ->
+                            assertThat(syntaxErrors(digestible(sql))).as(sql).isEmpty());
         }
     }
 
@@ -162,8 +159,7 @@ class SqlServerStatementsTest {
                 .isEmpty();
         assertThat(admin.finder().errors(IdSpan.newestFirst(failed), 1).found()).hasSize(1);
         assertThat(admin.finder().blockedKeys(10, name -> true)).hasSize(1);
-        assertThat(store.subscriptions().copies().areOwed("default", "listener", "k"))
-                .isTrue();
+
         assertThat(admin.replay(failed)).isOne();
         assertThat(admin.discard(failed.withStatus(OutboxRow.Status.PENDING))).isEqualTo(2);
         assertThat(admin.purgeInbox(Duration.ZERO)).isOne();
@@ -212,11 +208,11 @@ class SqlServerStatementsTest {
         store.prepare();
         store.insert(List.of(event("suspect", "s")));
         Instant now = clock.instant();
-        ClaimRequest dying = new ClaimRequest("dying", 1, 0, 1, now, now, true, ClaimRange.ALL, Map.of());
-        store.queue().claim(dying);
-        store.queue().abandon(dying);
-        store.queue().claim(dying);
-        store.queue().renew("dying", List.of(1L, 2L), Change.waitUntil(now));
+        ClaimRequest dying = new ClaimRequest("dying", 1, 0, 1, now, now, ClaimRange.ALL, Map.of());
+        Contract.claims(store).claim(dying);
+        Contract.claims(store).abandon(dying);
+        Contract.claims(store).claim(dying);
+        store.table(Registry.OUTBOX).inTransaction(rows -> rows.renew("dying", List.of(1L, 2L), Change.waitUntil(now)));
         clock.advance(Duration.ofSeconds(1));
 
         store.insert(List.of(event("bad", "blocked"), event("behind", "blocked")));

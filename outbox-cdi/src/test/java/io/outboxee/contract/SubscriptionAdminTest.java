@@ -10,6 +10,7 @@ import io.outboxee.Subscriptions;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.routing.Backfills;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.Registry;
@@ -120,16 +121,16 @@ class SubscriptionAdminTest extends SubscriptionContract {
         write(events("new", 3, "k"));
         alone.drain();
         TestNode node = node(inMemory, model, mail);
-        SubscriptionStore store = inMemory ? heap.subscriptions() : subscriptions();
+        Backfills backfills = new Backfills(inMemory ? heap : node.store());
         Subscriptions subscriptions = subscriptionsOf(node, model, mail);
 
-        store.beginBackfill("mail", since, clock.instant());
+        backfills.begin("mail", since, clock.instant());
         assertThat(subscriptions.backfill("mail", since.plusNanos(1))).isEqualTo(3);
         node.drain();
         assertThat(mail.ids()).containsExactly("new0", "new1", "new2");
 
         mail.calls.clear();
-        store.beginBackfill("mail", since, clock.instant());
+        backfills.begin("mail", since, clock.instant());
         assertThat(subscriptions.backfill("mail", Instant.EPOCH)).isEqualTo(5);
         node.drain();
         assertThat(mail.ids()).containsExactly("old0", "old1", "new0", "new1", "new2");
@@ -155,7 +156,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
                 .containsExactly(501L, 501L);
 
         assertThat(subscriptions.list()).extracting(SubscriptionInfo::name).containsExactly("default");
-        assertThat(store.copies().any()).isFalse();
+        assertThat(store.backlogs(1, clock.instant()).copies()).isEmpty();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.outboxee.contract;
 
+import io.outboxee.internal.engine.routing.Backfills;
 import io.outboxee.internal.store.SubscriptionStore;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +19,10 @@ abstract class SubscriptionContract extends AdminContract {
 
     SubscriptionStore subscriptions() {
         return node().store().subscriptions();
+    }
+
+    Backfills backfills() {
+        return new Backfills(node().store());
     }
 
     /** Lets time pass in steps of a heartbeat, with these nodes at work. */

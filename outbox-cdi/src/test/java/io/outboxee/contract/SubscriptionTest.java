@@ -275,9 +275,9 @@ class SubscriptionTest extends SubscriptionContract {
         publish(event("waiting", "k"));
         node.drain();
 
-        assertThat(store.beginBackfill("search", since, clock.instant())).isTrue();
-        assertThat(store.beginBackfill("search", since, clock.instant())).isFalse();
-        assertThat(store.continueBackfill("search", clock.instant())).hasValue(499);
+        assertThat(backfills().begin("search", since, clock.instant())).isTrue();
+        assertThat(backfills().begin("search", since, clock.instant())).isFalse();
+        assertThat(backfills().step("search", clock.instant())).hasValue(499);
         store.setPaused("search", false);
         publish(event("live", "k"));
         node.drain();
@@ -307,8 +307,8 @@ class SubscriptionTest extends SubscriptionContract {
         publish(event("e"));
         node.drain();
 
-        subscriptions().beginBackfill("search", Instant.EPOCH, clock.instant());
-        assertThat(subscriptions().continueBackfill("search", clock.instant())).hasValue(0);
+        backfills().begin("search", Instant.EPOCH, clock.instant());
+        assertThat(backfills().step("search", clock.instant())).hasValue(0);
         pass(5, node);
 
         assertThat(first.ids()).containsExactly("e", "e");

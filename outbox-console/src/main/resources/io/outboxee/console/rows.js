@@ -13,7 +13,6 @@ const WAITS = {
   call: ['Delivering', row => [`A call of ${row.calling} on ${row.node}, whose lease ends `, ago(row.dueAt)]],
   time: ['Scheduled', row => [row.error ? 'A retry ' : 'Its time, ', ago(row.dueAt)]],
   key: ['Behind key', () => 'An earlier event of its key'],
-  broker: ['For broker', () => 'The broker to come back'],
 };
 const SETTLED = { FAILED: ['Failed', 'bad'], PUBLISHED: ['Published', 'good'], FINISHED: ['Finished', 'good'] };
 

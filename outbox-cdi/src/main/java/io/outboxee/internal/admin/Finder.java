@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.ObjLongConsumer;
@@ -194,11 +195,13 @@ public final class Finder {
     }
 
     public EventEnvelope open(RowState row) throws SQLException {
-        String subscription = row.ref().subscription();
-        Envelopes envelopes = subscription == null
-                ? new Envelopes(store.queue(), SubscriptionName.DEFAULT, decoder)
-                : new Envelopes(store.subscriptions().queue(subscription), subscription, decoder);
-        return envelopes.openAnyhow(row.stored());
+        String queue = Objects.requireNonNullElse(row.ref().subscription(), Registry.OUTBOX);
+        return new Envelopes(store, decoder)
+                .openAnyhow(
+                        queue,
+                        row.stored(),
+                        queue.equals(Registry.OUTBOX) ? SubscriptionName.DEFAULT : queue,
+                        row.stored().attempts());
     }
 
     public String eventId(RowState row) throws SQLException {

@@ -1,6 +1,8 @@
 package io.outboxee.internal.admin;
 
-import io.outboxee.internal.engine.Loop;
+import io.outboxee.internal.engine.Environment;
+import io.outboxee.internal.engine.Task;
+import io.outboxee.internal.engine.Tasks;
 import io.outboxee.internal.log.LogText;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
@@ -17,20 +19,20 @@ public final class Retention {
     private final StoreAdmin admin;
     private final @Nullable Duration published;
     private final @Nullable Duration inbox;
-    private final Loop loop;
+    private final Task task;
     private volatile boolean failing;
 
     public Retention(StoreAdmin admin, @Nullable Duration published, @Nullable Duration inbox, Executor executor) {
         this.admin = admin;
         this.published = published;
         this.inbox = inbox;
-        loop = new Loop(executor, this::round);
+        task = new Tasks(admin.name(), Environment.system(executor)).add("deleting what is old", this::round);
     }
 
     /** Starts a round on the executor, unless the last one still runs. Never blocks. */
     public void tick() {
-        if (loop.isIdle()) {
-            loop.request();
+        if (task.isIdle()) {
+            task.request();
         }
     }
 

@@ -4,6 +4,7 @@ import io.outboxee.SubscriptionInfo;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.Backlogs;
+import io.outboxee.internal.model.RegisteredListener;
 import io.outboxee.internal.model.Registration;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SubscriptionState;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The subscriptions of one outbox, as operators see them.
@@ -33,24 +35,24 @@ record Roster(Registry registry, Set<String> withCopies) {
 
     /** Until one is registered, there is {@code default}. */
     Set<String> names() {
-        Set<String> names = new TreeSet<>(withCopies);
+        Set<String> names =
+                withCopies.stream().map(registry::subscriptionOf).collect(Collectors.toCollection(TreeSet::new));
         names.addAll(registry.subscriptions().isEmpty() ? List.of(SubscriptionName.DEFAULT) : registry.names());
         return names;
     }
 
-    /** The one whose rows the outbox's own are, as nothing is routed. */
+    /** The one that has the outbox's own rows to itself. */
     Optional<String> direct() {
-        Optional<String> sole = registry.subscriptions().isEmpty()
+        return registry.subscriptions().isEmpty()
                 ? Optional.of(SubscriptionName.DEFAULT)
                 : registry.sole().map(SubscriptionState::name);
-        return sole.filter(name -> withCopies.isEmpty());
     }
 
     boolean consumesOutbox(String name) {
         return direct().filter(name::equals).isPresent();
     }
 
-    /** Whether a failed row of the outbox holds up its key. For a router it always does. */
+    /** Whether a failed row of the outbox holds up its key. While several subscriptions share it, it always does. */
     boolean outboxBlocks(Predicate<String> blocksOnFailure) {
         return direct().map(blocksOnFailure::test).orElse(true);
     }
@@ -60,7 +62,9 @@ record Roster(Registry registry, Set<String> withCopies) {
         List<SubscriptionInfo> all = new ArrayList<>();
         for (String name : roster.names()) {
             boolean direct = roster.consumesOutbox(name);
-            Backlog backlog = direct ? backlogs.outbox() : backlogs.of(name);
+            Backlog backlog = registry.queuesOf(name).stream()
+                    .map(backlogs::of)
+                    .reduce(direct ? backlogs.outbox() : Backlog.NONE, Backlog::plus);
             SubscriptionInfo.Builder info = SubscriptionInfo.builder()
                     .name(name)
                     .pending(backlog.pending())
@@ -70,10 +74,10 @@ record Roster(Registry registry, Set<String> withCopies) {
             registry.find(name)
                     .ifPresent(state -> info.paused(state.paused())
                             .lastSeen(state.lastSeen())
-                            .listenerIds(state.registrations().stream()
-                                    .filter(each -> !each.isPlaceholder())
-                                    .map(Registration::subscriber)
-                                    .distinct()
+                            .listenerIds(registry.listenersIn(name)
+                                    .filter(RegisteredListener::isCurrent)
+                                    .map(RegisteredListener::id)
+                                    .filter(id -> !id.equals(Registration.ANY))
                                     .sorted()
                                     .toList()));
             all.add(info.build());

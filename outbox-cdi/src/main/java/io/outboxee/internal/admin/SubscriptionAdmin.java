@@ -5,6 +5,7 @@ import io.outboxee.Subscriptions;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.engine.Engine;
 import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.routing.Backfills;
 import io.outboxee.internal.engine.routing.Registrar;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Backfill;
@@ -21,7 +22,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -38,6 +41,7 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     private final String connection;
     private final SubscriptionStore store;
+    private final Backfills backfills;
     private final Node node;
     private final Clock clock;
     private final Function<String, Subscriptions> byConnection;
@@ -45,6 +49,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     public SubscriptionAdmin(Store store, Node node, Clock clock, Function<String, Subscriptions> byConnection) {
         connection = store.name();
         this.store = store.subscriptions();
+        backfills = new Backfills(store);
         this.node = node;
         this.clock = clock;
         this.byConnection = byConnection;
@@ -83,7 +88,7 @@ public final class SubscriptionAdmin implements Subscriptions {
                 SubscriptionState state = registered(given);
                 Backfill earlier = state.backfill();
                 boolean ours = earlier == null
-                        ? store.beginBackfill(state.name(), from, clock.instant())
+                        ? backfills.begin(state.name(), from, clock.instant())
                         : earlier.since().equals(from);
                 copied += finishBackfill(state.name());
                 if (ours) {
@@ -98,11 +103,11 @@ public final class SubscriptionAdmin implements Subscriptions {
         announce();
         Throttle throttle = new Throttle();
         long copied = 0;
-        OptionalInt step = store.continueBackfill(name, clock.instant());
+        OptionalInt step = backfills.step(name, clock.instant());
         while (step.isPresent()) {
             copied += step.getAsInt();
             throttle.rest();
-            step = store.continueBackfill(name, clock.instant());
+            step = backfills.step(name, clock.instant());
         }
         announce();
         return copied;
@@ -119,15 +124,16 @@ public final class SubscriptionAdmin implements Subscriptions {
             }
 
             awaitSilence(name);
+            List<String> queues = store.survey().registry().queuesOf(name);
             change(
                     name,
                     registry -> registry.find(name)
                             .map(state -> registry.with(state.withRegistrations(List.of())))
                             .orElse(registry));
-            long deleted = deleteCopies(name);
+            long deleted = deleteCopies(name, queues);
             change(name, registry -> stillUnused(name, registry).without(name));
-            // A router may have read the registrations before they were cleared.
-            deleted += deleteCopies(name);
+            // A claim may have read the registrations before they were cleared.
+            deleted += deleteCopies(name, queues);
             announce();
             return deleted;
         });
@@ -153,24 +159,26 @@ public final class SubscriptionAdmin implements Subscriptions {
     private Instant lastHeard(String name) throws SQLException {
         return store.survey().registry().find(name).stream()
                 .flatMap(state -> state.registrations().stream())
-                .filter(each -> !each.isPlaceholder())
+                .filter(each -> !each.nodes().isEmpty())
                 .map(Registration::seenAt)
                 .max(Comparator.naturalOrder())
                 .orElse(Instant.EPOCH);
     }
 
-    private long deleteCopies(String name) throws SQLException {
+    private long deleteCopies(String name, List<String> queues) throws SQLException {
         Throttle throttle = new Throttle();
         long deleted = 0;
-        while (true) {
+        Deque<String> left = new ArrayDeque<>(queues);
+        while (!left.isEmpty()) {
             stillUnused(name, store.survey().registry());
-            int step = store.deleteCopies(name);
+            int step = store.deleteCopies(left.element());
             if (step == 0) {
-                return deleted;
+                left.remove();
             }
             deleted += step;
             throttle.rest();
         }
+        return deleted;
     }
 
     // Else the copies might never run out, and they are wanted.

@@ -81,9 +81,11 @@ public record OutboxConfig(
         return engine().enabled();
     }
 
-    /** The subscription that the relay is in. */
+    /** The subscription that the relay is in. By default that is its own, so that a broker's outage holds up no listener. */
     public String relaySubscription() {
-        return subscriptions.nameOrDefault(relay.subscription());
+        return relay.subscription().isBlank()
+                ? SubscriptionName.ofRelay(subscriptions.defaultName())
+                : relay.subscription();
     }
 
     // An LDAP name has commas too.

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The {@code relay.} keys.
  *
  * @param downstream a broker's, class's or bean's name, in the user's letter case; null if nothing is relayed
- * @param subscription blank for the default one
+ * @param subscription blank for one of its own
  */
 public record RelayConfig(@Nullable String downstream, TypePatterns events, Format format, String subscription) {
 

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 public final class SubscriptionName {
     public static final String DEFAULT = "default";
 
+    private static final String RELAY = "relay";
     private static final int LONGEST = 63;
     private static final Pattern VALID = Pattern.compile("(?=.*[a-z0-9])[a-z0-9-]{1," + LONGEST + "}");
 
@@ -28,6 +29,14 @@ public final class SubscriptionName {
                 + (tidy.isEmpty()
                         ? ""
                         : "; the nearest is " + LogText.quote(tidy.substring(0, Math.min(tidy.length(), LONGEST)))));
+    }
+
+    /** The relay's own subscription, in an application with this {@code default-subscription}. */
+    static String ofRelay(String owner) {
+        String ending = "-" + RELAY;
+        return owner.equals(DEFAULT)
+                ? RELAY
+                : owner.substring(0, Math.min(owner.length(), LONGEST - ending.length())) + ending;
     }
 
     /** A sentence about a name that is not among those known. */

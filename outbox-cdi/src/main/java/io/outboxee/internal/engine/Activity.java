@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What an engine has done and is doing, for operators. Nothing is decided by it. */
 public final class Activity {
@@ -25,6 +26,8 @@ public final class Activity {
     private static final ThreadLocal<CallMeter> CALLING = new ThreadLocal<>();
 
     private final Clock clock;
+    private final LongAdder publishedWithCopies = new LongAdder();
+    private final LongAdder publishedWithoutCopies = new LongAdder();
     private final Map<String, CallMeter> meters = new LinkedHashMap<>();
     private final Map<Thread, Running> running = new ConcurrentHashMap<>();
     private final TypeCounts firedOutside = new TypeCounts();
@@ -70,12 +73,23 @@ public final class Activity {
         return false;
     }
 
-    /** These outcomes have been written. */
-    void written(String subscription, List<Outcome> outcomes) {
-        long count = outcomes.stream().filter(Outcome::isPublished).count();
+    /** An outbox row has been published, with or without a copy. */
+    void published(boolean copied) {
+        (copied ? publishedWithCopies : publishedWithoutCopies).increment();
+    }
+
+    /** Of the outbox rows that this node has published, the share that needed a copy for some listener. */
+    public double copiedShare() {
+        long copied = publishedWithCopies.sum();
+        return copied == 0 ? 0 : (double) copied / (double) (copied + publishedWithoutCopies.sum());
+    }
+
+    /** So many events have been written as delivered, by subscription. */
+    void delivered(Map<String, Long> counts) {
         long period = Sample.start(clock.millis(), Sample.SHORT);
         synchronized (finished) {
-            finished.computeIfAbsent(period, unused -> new HashMap<>()).merge(subscription, count, Long::sum);
+            counts.forEach((subscription, count) ->
+                    finished.computeIfAbsent(period, unused -> new HashMap<>()).merge(subscription, count, Long::sum));
             finished.headMap(period - Sample.KEPT).clear();
         }
     }

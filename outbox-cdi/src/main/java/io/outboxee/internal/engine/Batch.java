@@ -40,7 +40,7 @@ final class Batch {
 
     /** Adds a key's head, and takes those of its followers that may come along out of their queue. */
     void add(Delivery head) {
-        Deque<Delivery> followers = head.keyQueue.waiting;
+        Deque<Delivery> followers = head.keyQueue;
         Delivery last = head;
         while (true) {
             rows.add(last);

@@ -12,8 +12,9 @@ final class Call {
     final List<Delivery> deliveries;
     final @Nullable Subscriber subscriber;
     final @Nullable Runnable notice;
+    final CallThread thread = new CallThread();
     final CommitGuard guard = new CommitGuard();
-    /** Whether it is a suspect's first call, whose attempt is counted ahead. */
+    /** Whether it is the first call for a row that was taken over. Its attempt is counted before it begins. */
     final boolean countsAhead;
 
     /** It has passed its time limit, and was interrupted. */
@@ -32,7 +33,7 @@ final class Call {
         this.subscriber = subscriber;
         this.notice = notice;
         countsAhead = !deliveries.isEmpty()
-                && deliveries.get(0).isSuspect()
+                && deliveries.get(0).isTakenOver()
                 && !deliveries.get(0).hasBegun();
     }
 
@@ -47,6 +48,10 @@ final class Call {
     /** Whether that row came along behind an earlier one of its key. */
     boolean isFollower(int index) {
         return index > 0 && deliveries.get(index).keyQueue.equals(deliveries.get(index - 1).keyQueue);
+    }
+
+    boolean isSend() {
+        return subscriber != null && subscriber.isRemote();
     }
 
     boolean isBatch() {

@@ -47,12 +47,11 @@ public sealed interface CallResult {
     /** It could not be called, through no fault of the event. That spends no attempt. */
     record Fault(String reason) implements CallResult {}
 
-    /** The remote system is down or, if it is up, the event's destination. The event is parked until that is back. */
-    record Unavailable(String reason, boolean brokerUp) implements CallResult {
-        public Unavailable(String reason) {
-            this(reason, false);
-        }
-    }
+    /** The broker gave no answer. The event waits for it, which spends no attempt. */
+    record Unavailable(String reason) implements CallResult {}
+
+    /** The broker is up, but the event's destination cannot take it for now. That spends no attempt either. */
+    record Deferred(String reason) implements CallResult {}
 
     /** The event comes again at once, in a batch of at most this size. */
     record NotTried(int batchLimit) implements CallResult {}

@@ -9,15 +9,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Holds the calls in progress to their {@link TimeLimits}. The scheduler's lock guards it. */
+/** Holds the calls in progress to their {@link TimeLimits}.  */
 final class CallSupervisor {
-    private final List<WorkerPool> pools;
+    private final WorkerPool pool;
     private final TimeLimits listenerLimits;
     private final TimeLimits relayLimits;
     private final Duration sendDeadline;
 
-    CallSupervisor(EngineSettings settings, List<WorkerPool> pools) {
-        this.pools = pools;
+    CallSupervisor(EngineSettings settings, WorkerPool pool) {
+        this.pool = pool;
         listenerLimits = TimeLimits.ofListeners(settings);
         relayLimits = TimeLimits.ofRelay(settings);
         sendDeadline = TimeLimits.sendDeadline(settings);
@@ -26,23 +26,22 @@ final class CallSupervisor {
     /** Applies the time limits, and returns the calls to interrupt. */
     List<Call> tick(Hooks hooks, Instant now) {
         List<Call> timedOut = new ArrayList<>(0);
-        for (WorkerPool pool : pools) {
-            for (Call call : pool.calls()) {
-                if (!call.timedOut && limitsOf(call).isTimedOut(call, now)) {
-                    call.timedOut = true;
-                    call.guard.timeOut();
-                    timedOut.add(call);
-                }
-                supervise(pool, call, hooks, now);
+        for (Call call : pool.calls()) {
+            if (!call.timedOut && limitsOf(call).isTimedOut(call, now)) {
+                call.timedOut = true;
+                call.guard.timeOut();
+                timedOut.add(call);
             }
+            supervise(call, hooks, now);
         }
         return timedOut;
     }
 
-    private void supervise(WorkerPool pool, Call call, Hooks hooks, Instant now) {
-        if (isSend(call) && !call.reported && call.hasRunFor(sendDeadline, now)) {
+    private void supervise(Call call, Hooks hooks, Instant now) {
+        if (call.isSend() && !call.reported && call.hasRunFor(sendDeadline, now)) {
             call.reported = true;
-            hooks.openBreaker("a send has not returned within " + sendDeadline.toMillis() + " ms", call.started, now);
+            hooks.brokerIsSilent(
+                    "a send has not returned within " + sendDeadline.toMillis() + " ms", call.started, now);
         }
         if (limitsOf(call).ignoresInterrupt(call, now)) {
             pool.replace(call, now);
@@ -53,7 +52,7 @@ final class CallSupervisor {
         if (call.timedOut) {
             call.abandoned = true;
             List<CallResult> none = Collections.nCopies(call.deliveries.size(), CallResult.NOT_TRIED);
-            hooks.apply(pool, call, judge(call, none), now);
+            hooks.apply(call, judge(call, none), now);
         } else {
             hooks.stopWaitingFor(call, now);
         }
@@ -68,7 +67,7 @@ final class CallSupervisor {
 
     // What a broker has confirmed stays confirmed.
     private CallResult afterTimeout(Call call, CallResult answer) {
-        if (isSend(call)) {
+        if (call.isSend()) {
             return answer instanceof CallResult.Delivered
                     ? answer
                     : new CallResult.Unavailable("a send " + relayLimits.describeTimeout());
@@ -85,14 +84,14 @@ final class CallSupervisor {
         return limitsOf(call).isOverdue(call, now);
     }
 
-    /** Whether every one of the listeners' workers is in an overdue call. */
-    boolean areAllOverdue(WorkerPool listeners, Instant now) {
-        return listeners.areAllBusyFor(listenerLimits.allowance(), now);
+    /** Whether every worker is in an overdue call. */
+    boolean areAllOverdue(Instant now) {
+        return pool.areAllBusyFor(listenerLimits.allowance(), now);
     }
 
     /** The error to put on the row of a listener's call that has timed out and goes on all the same. In a batch, no one row is to blame. */
     Optional<String> unreportedTimeout(Call call, Instant now) {
-        return call.reported || isSend(call) || call.isBatch() || !listenerLimits.ignoresInterrupt(call, now)
+        return call.reported || call.isSend() || call.isBatch() || !listenerLimits.ignoresInterrupt(call, now)
                 ? Optional.empty()
                 : Optional.of(
                         LogText.ascii(call.callee()) + " " + listenerLimits.describeTimeout() + ", and still runs");
@@ -100,11 +99,10 @@ final class CallSupervisor {
 
     /** The calls that keep their rows beyond a limit. */
     List<Stall> stalls(boolean leasesExpire, Instant now) {
-        return pools.stream()
-                .flatMap(pool -> pool.calls().stream())
+        return pool.calls().stream()
                 .filter(call -> !call.abandoned && (call.timedOut || isOverdue(call, now)))
                 .filter(call ->
-                        call.deliveries.stream().anyMatch(delivery -> !leasesExpire || delivery.lease.holdsAt(now)))
+                        call.deliveries.stream().anyMatch(delivery -> !leasesExpire || delivery.row.lease.holdsAt(now)))
                 .map(call -> new Stall(
                         call.started,
                         "a call of " + call.callee()
@@ -113,19 +111,15 @@ final class CallSupervisor {
     }
 
     private TimeLimits limitsOf(Call call) {
-        return isSend(call) ? relayLimits : listenerLimits;
-    }
-
-    private static boolean isSend(Call call) {
-        return call.subscriber != null && call.subscriber.isRemote();
+        return call.isSend() ? relayLimits : listenerLimits;
     }
 
     /** What follows for the rows when a call passes a limit. */
     interface Hooks {
-        void openBreaker(String reason, Instant since, Instant now);
+        void brokerIsSilent(String reason, Instant since, Instant now);
 
         /** Moves the call's rows on with these results. */
-        void apply(WorkerPool pool, Call call, List<CallResult> results, Instant now);
+        void apply(Call call, List<CallResult> results, Instant now);
 
         /** The call keeps its own rows until their lease ends, and no others. */
         void stopWaitingFor(Call call, Instant now);

@@ -3,7 +3,7 @@ package io.outboxee.internal.engine;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Change;
-import io.outboxee.internal.store.WorkQueue;
+import io.outboxee.internal.store.Store;
 import jakarta.json.JsonException;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -15,22 +15,18 @@ import java.util.Objects;
 final class Caller {
     private static final int MAX_BATCH_CHARACTERS = 8 << 20;
 
-    private final WorkQueue queue;
+    private final Store store;
     private final Envelopes envelopes;
     private final Activity activity;
 
-    Caller(WorkQueue queue, Envelopes envelopes, Activity activity) {
-        this.queue = queue;
+    Caller(Store store, Envelopes envelopes, Activity activity) {
+        this.store = store;
         this.envelopes = envelopes;
         this.activity = activity;
     }
 
-    /**
-     * One result for each of the call's rows. It does not throw.
-     *
-     * @param leaseEnd written with a suspect's attempt; its claim's own end might undo a renewal made meanwhile
-     */
-    List<CallResult> call(Call call, Instant leaseEnd) {
+    /** One result for each of the call's rows. It does not throw. */
+    List<CallResult> call(Call call) {
         if (call.subscriber == null) {
             Objects.requireNonNull(call.notice).run();
             return List.of();
@@ -38,7 +34,7 @@ final class Caller {
         List<CallResult> results = new ArrayList<>(call.deliveries.size());
         Delivery first = call.deliveries.get(0);
         try {
-            if (call.countsAhead && !countAttempt(first, leaseEnd)) {
+            if (call.countsAhead && !countAttempt(first, call.started)) {
                 results.add(new CallResult.Ended(Change.HAND_BACK));
             } else {
                 List<EventEnvelope> events = open(call.deliveries);
@@ -49,7 +45,7 @@ final class Caller {
             }
         } catch (JsonException invalid) {
             String reason = LogText.oneLine("undecodable outbox row: " + invalid.getMessage(), 1000);
-            results.add(new CallResult.Ended(Change.fail(reason).withAttempts(first.row.attempts() + 1)));
+            results.add(new CallResult.Ended(Change.fail(reason).withAttempts(first.attempts + 1)));
         } catch (SQLException | RuntimeException | Error ours) {
             results.add(new CallResult.Fault(LogText.describe(ours)));
         }
@@ -60,9 +56,13 @@ final class Caller {
     }
 
     /** There may be nobody left to count it after the call. False if the lease is lost. */
-    private boolean countAttempt(Delivery suspect, Instant leaseEnd) throws SQLException {
-        Change counted = Change.waitUntil(leaseEnd).withAttempts(suspect.row.attempts() + 1);
-        return !queue.renew(suspect.lease.token(), List.of(suspect.row.id()), counted)
+    private boolean countAttempt(Delivery delivery, Instant callStarted) throws SQLException {
+        HeldRow row = delivery.row;
+        // With a whole new lease, as the claim's own end might undo a renewal made meanwhile.
+        Change counted = Change.waitUntil(callStarted.plus(delivery.subscription.settings.lease()))
+                .withAttempts(delivery.attempts + 1);
+        return !store.table(row.run.queue.name)
+                .inTransaction(rows -> rows.renew(row.lease.token(), List.of(row.id), counted))
                 .isEmpty();
     }
 
@@ -85,11 +85,13 @@ final class Caller {
     }
 
     private EventEnvelope open(Delivery delivery) throws SQLException {
-        EventEnvelope event = delivery.envelope;
+        HeldRow row = delivery.row;
+        EventEnvelope event = row.envelope;
         if (event == null) {
-            event = envelopes.open(delivery.row);
-            delivery.envelope = delivery.row.payload() == null ? null : event;
+            event = envelopes.open(row.source, row.stored, delivery.subscription.name, delivery.attempts);
+            row.envelope = row.stored.payload() == null ? null : event;
+            return event;
         }
-        return event;
+        return envelopes.forAnother(event, delivery.subscription.name, delivery.attempts);
     }
 }

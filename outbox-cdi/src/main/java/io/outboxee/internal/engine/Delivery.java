@@ -1,20 +1,18 @@
 package io.outboxee.internal.engine;
 
-import io.outboxee.EventEnvelope;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.Lease;
-import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.model.TypePatterns;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A row that this node has leased, and how far it has come among its subscribers. */
+/** One subscription's work on a leased row, and how far it has come among its listeners. */
 final class Delivery {
     /** Stands in where no subscriber is left, so that an undecodable row fails all the same. */
     private static final Subscriber NOBODY = new Subscriber() {
@@ -39,20 +37,25 @@ final class Delivery {
         }
     };
 
-    final StoredRow row;
-    final KeyQueue keyQueue;
+    final SubscriptionScheduler subscription;
 
-    Lease lease;
+    /** The attempts that this subscription had spent on the event before this lease. */
+    final int attempts;
+
+    /** The later events of its key that wait for it. All of a run's deliveries in one subscription share this queue. */
+    final Deque<Delivery> keyQueue;
+
+    /** It changes if the row's time is up while a call runs. */
+    volatile HeldRow row;
     /** The call that it is in. */
     @Nullable
     Call call;
 
     Instant queuedAt = Instant.MIN;
 
-    /** Kept between calls, unless the payload is large. */
-    volatile @Nullable EventEnvelope envelope;
+    /** How many events it stands for in its pool's queue. */
+    int queuedRows;
 
-    private final DeliveryNote claimedNote;
     private final List<Subscriber> subscribers;
     private final List<CallResult> results = new ArrayList<>(1);
     private int splitTo = Integer.MAX_VALUE;
@@ -62,17 +65,36 @@ final class Delivery {
     private long outageMark;
     private boolean begun;
 
-    Delivery(StoredRow row, DeliveryNote note, Lease lease, List<Subscriber> subscribers, KeyQueue keyQueue) {
+    Delivery(
+            HeldRow row,
+            SubscriptionScheduler subscription,
+            List<Subscriber> subscribers,
+            int attempts,
+            Deque<Delivery> keyQueue) {
         this.row = row;
-        this.lease = lease;
+        this.subscription = subscription;
         this.subscribers = subscribers.isEmpty() ? List.of(NOBODY) : subscribers;
+        this.attempts = attempts;
         this.keyQueue = keyQueue;
-        claimedNote = note;
+        row.deliveries.add(this);
+        row.run.undecided++;
+    }
+
+    /** From now on it settles a copy of its row. */
+    void moveTo(HeldRow copy) {
+        row.run.undecided--;
+        row = copy;
+        copy.deliveries.add(this);
+        copy.run.undecided++;
     }
 
     /** A row taken over after a lease ran out may be what killed its worker. */
-    boolean isSuspect() {
-        return row.takenOver();
+    boolean isTakenOver() {
+        return row.stored.takenOver();
+    }
+
+    int listeners() {
+        return subscribers.size();
     }
 
     void begin(long mark) {
@@ -84,7 +106,7 @@ final class Delivery {
         return begun;
     }
 
-    /** The {@link Outage#mark()} when its first call began. */
+    /** The {@link Tasks#outageMark()} when its first call began. */
     long outageMark() {
         return outageMark;
     }
@@ -100,16 +122,17 @@ final class Delivery {
 
     /** The largest batch that it may be in. One that has failed before would only spoil a listener's again. */
     int batchLimit() {
-        return isSuspect() || (row.attempts() > 0 && !next().isRemote()) ? 1 : splitTo;
+        return isTakenOver() || (attempts > 0 && !next().isRemote()) ? 1 : splitTo;
     }
 
     boolean sharesHeadersWith(Delivery other) {
-        return row.headers().equals(other.row.headers()) || sharedHeaders().equals(other.sharedHeaders());
+        return row.stored.headers().equals(other.row.stored.headers())
+                || sharedHeaders().equals(other.sharedHeaders());
     }
 
     private Map<String, String> sharedHeaders() {
         if (sharedHeaders == null) {
-            sharedHeaders = SharedHeaders.of(row);
+            sharedHeaders = SharedHeaders.of(row.stored);
         }
         return sharedHeaders;
     }
@@ -171,13 +194,13 @@ final class Delivery {
         return true;
     }
 
-    boolean isUnwanted() {
-        return subscribers.get(0).equals(NOBODY) && claimedNote.done().isEmpty();
+    boolean hasListeners() {
+        return !subscribers.get(0).equals(NOBODY);
     }
 
     /** Who has the row by now, and who lacks it. */
     DeliveryNote note() {
-        List<String> done = new ArrayList<>(claimedNote.done());
+        List<String> done = new ArrayList<>(row.note.done());
         List<String> owed = new ArrayList<>();
         for (int i = 0; i < subscribers.size(); i++) {
             if (!subscribers.get(i).equals(NOBODY)) {
@@ -185,11 +208,15 @@ final class Delivery {
                 (delivered ? done : owed).add(subscribers.get(i).id());
             }
         }
-        return DeliveryNote.of(done, owed).withRoutedTo(claimedNote.routedTo()).withAmbiguous(claimedNote.ambiguous());
+        boolean becomesCopy = row.run.isShared() || !row.source.equals(row.run.queue.name);
+        return DeliveryNote.of(done, owed)
+                .withRoutedTo(
+                        becomesCopy ? subscribers.stream().map(Subscriber::id).toList() : row.note.routedTo())
+                .withAmbiguous(row.note.ambiguous());
     }
 
     Invocation.Origin origin() {
-        return new Invocation.Origin(row.outboxId(), claimedNote.ambiguous());
+        return new Invocation.Origin(row.stored.outboxId(), row.note.ambiguous());
     }
 
     /** Whether a subscriber got it before that time, and the row does not say so yet. */

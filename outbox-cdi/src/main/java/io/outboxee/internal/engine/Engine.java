@@ -3,7 +3,10 @@ package io.outboxee.internal.engine;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.EngineSettings;
 import io.outboxee.internal.config.SubscriptionConfig;
+import io.outboxee.internal.engine.routing.Membership;
 import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.model.NodeName;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.store.Store;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
@@ -12,9 +15,9 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,18 +28,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
     private static final System.Logger LOG = System.getLogger(Engine.class.getName());
-    private static final String OUTBOX = "";
-    private static final Duration LONGEST_TICK = Duration.ofMillis(100);
+    private static final Duration LONGEST_TICK = Duration.ofMillis(50);
     private static final Duration GRACE_AFTER_INTERRUPT = Duration.ofSeconds(2);
+    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(2);
     private static final Duration STOP_POLL = Duration.ofMillis(10);
 
     private final EngineSettings settings;
     private final Environment environment;
-    private final Outage outage;
+    private final Tasks tasks;
     private final Activity activity;
     private final SchemaGate schema;
     private final Inspector inspector;
     private final QueueConsumers consumers;
+    private final RegistryPoller poller;
+    private final Stalls stalls;
     private volatile Instant lastTick;
     private volatile boolean stopping;
 
@@ -50,26 +55,46 @@ public final class Engine {
             Environment environment) {
         this.environment = environment;
         settings = config.defaults();
-        outage = new Outage(store.name(), environment.clock());
+        tasks = new Tasks(store.name(), environment);
         activity = new Activity(subscribers, environment.clock());
+        Membership node = new Membership(
+                NodeName.unique(),
+                config.defaultName(),
+                environment.application(),
+                subscribers.stream()
+                        .map(each -> new Membership.Member(each.subscription(), each.id(), each.types()))
+                        .toList(),
+                subscribers.stream()
+                        .map(Subscriber::subscription)
+                        .filter(name -> config.of(name).enabled())
+                        .collect(Collectors.toSet()));
         consumers = new QueueConsumers(
-                store, config, subscribers, new QueueConsumer.Shared(decoder, observer, activity, outage, environment));
-        inspector = new Inspector(store, environment);
+                store,
+                config,
+                node,
+                subscribers,
+                new Envelopes(store, decoder),
+                observer,
+                activity,
+                tasks,
+                environment);
+        poller = new RegistryPoller(store, node, settings.pollInterval(), tasks, consumers::follow);
+        inspector = new Inspector(store, tasks);
+        stalls = new Stalls(store, settings.stallAfter(), consumers);
         schema = new SchemaGate(
                 () -> {
                     store.prepare();
                     inspector.inspect();
-                    consumers.poller.poll();
                 },
-                outage,
-                environment.executor(),
+                poller::poll,
+                tasks,
                 this::wake);
         lastTick = environment.now();
     }
 
-    /** The hook is run when this node has routed rows that only other nodes consume. It must not block. */
-    public void onRoutedForOthers(Runnable wakeOtherNodes) {
-        consumers.onRoutedForOthers(wakeOtherNodes);
+    /** The hook is run when this node has made copies that only other nodes consume. It must not block. */
+    public void onCopiedForOthers(Runnable wakeOtherNodes) {
+        consumers.onCopiedForOthers(wakeOtherNodes);
     }
 
     /** Starts whatever is due. Never blocks. Call it at once, and then every {@link #tickInterval()}. */
@@ -81,9 +106,8 @@ public final class Engine {
         }
         stalls(now);
         if (schema.isOpen()) {
-            inspector.tick(now);
-            consumers.poller.tick(now);
-            consumers.all().forEach(consumer -> consumer.tick(now));
+            consumers.tick(now);
+            tasks.tick(now);
         } else {
             schema.tick(now);
         }
@@ -97,21 +121,21 @@ public final class Engine {
     /** Says that rows have been committed. Never blocks. */
     public void wake() {
         if (schema.isOpen()) {
-            consumers.outbox.wake();
+            consumers.of(Registry.OUTBOX).wake();
         }
     }
 
     /** Says that any subscription may have work, or may have been paused or resumed. Never blocks. */
     public void wakeAll() {
         wake();
-        if (schema.isOpen() && !stopping) {
-            consumers.poller.pollSoon();
+        if (schema.isOpen()) {
+            poller.pollSoon();
         }
     }
 
     /** Registers this node's subscribers and reads the subscriptions, on the caller's thread. Their tables must be there. */
     public void refresh() throws SQLException {
-        consumers.poller.poll();
+        poller.poll();
     }
 
     /**
@@ -137,55 +161,58 @@ public final class Engine {
 
     public EngineStatus status() {
         String error = error();
-        Map<String, String> stalls = stalls(environment.now());
-        String stall = stalls.entrySet().stream()
-                .map(each -> (each.getKey().equals(OUTBOX) ? "" : "Subscription " + LogText.quote(each.getKey()) + ": ")
+        Instant now = environment.now();
+        Map<String, String> reasons = stalls(now);
+        String stall = reasons.entrySet().stream()
+                .map(each -> (each.getKey().equals(Registry.OUTBOX)
+                                ? ""
+                                : "Subscription " + LogText.quote(each.getKey()) + ": ")
                         + each.getValue())
                 .collect(Collectors.joining(" | "));
-        stalls.remove(OUTBOX);
+        reasons.remove(Registry.OUTBOX);
         return new EngineStatus(
                 schema.isOpen() && !inspector.stopsWrites(),
                 error,
                 inspector.report(),
-                consumers.all().stream()
-                        .flatMap(consumer -> consumer.relayOutage().stream())
-                        .findFirst()
-                        .orElse(null),
+                consumers.scheduler.relayOutage(now).orElse(null),
                 stall.isEmpty() ? null : stall,
-                stalls);
+                reasons);
     }
 
     private @Nullable String error() {
         if (inspector.stopsWrites()) {
             return "No event can be stored: " + inspector.report();
         }
-        String error = outage.error();
+        String error = tasks.error();
         return error == null && !schema.isOpen() ? "The outbox tables are not ready yet" : error;
     }
 
     // Health asks too, so a stall is seen even if the ticks have stopped.
-    private synchronized Map<String, String> stalls(Instant now) {
-        Map<String, String> stalls = new TreeMap<>();
-        if (!stopping) {
-            List<Stall> causes = Stream.of(schema.stall(), consumers.poller.stall(), consumers.handover.stall())
-                    .flatMap(Optional::stream)
-                    .toList();
-            consumers
-                    .outbox
-                    .stall(causes, List.of(new Stall(lastTick, "the outbox's timer has not run")), now)
-                    .ifPresent(reason -> stalls.put(OUTBOX, reason));
-            consumers
-                    .bySubscription()
-                    .forEach((name, consumer) ->
-                            consumer.stall(List.of(), List.of(), now).ifPresent(reason -> stalls.put(name, reason)));
+    private Map<String, String> stalls(Instant now) {
+        return stopping
+                ? new TreeMap<>()
+                : stalls.check(
+                        Stream.concat(schema.stall().stream(), poller.stalls()).toList(), lastTick, now);
+    }
+
+    /**
+     * The first step of a clean stop. If a later version runs without one of this node's listeners, and no other node has
+     * it, no more events are kept for that listener, and this node takes up to two seconds to finish those that there are.
+     */
+    public void retire() {
+        if (!stopping && schema.isOpen() && poller.beginLeaving()) {
+            await(LONGEST_DRAIN, () -> {
+                tick();
+                return poller.hasFinishedEndedListeners();
+            });
         }
-        return stalls;
     }
 
     /** Starts no more claims or calls. Never blocks. {@link #stop} must follow. */
     public void close() {
         stopping = true;
-        consumers.close();
+        tasks.close();
+        consumers.scheduler.close(environment.now());
     }
 
     /**
@@ -193,35 +220,30 @@ public final class Engine {
      * are interrupted. Call it outside any transaction.
      */
     public void stop(Duration grace) {
+        retire();
         close();
-        if (windDown(grace)) {
-            consumers.all().forEach(QueueConsumer::abandonFailedClaims);
-            return;
+        if (await(grace, this::windDown)) {
+            consumers.byQueue().values().forEach(QueueConsumer::abandonFailedClaims);
+        } else {
+            consumers.scheduler.suspend(environment.now()).forEach(call -> call.thread.interrupt());
+            if (!await(GRACE_AFTER_INTERRUPT, this::windDown) && consumers.heldRows() > 0) {
+                LOG.log(
+                        Level.WARNING,
+                        stalls.subject(Registry.OUTBOX) + " stopped with " + consumers.heldRows()
+                                + " rows unsettled. They are delivered again when their leases run out");
+            }
         }
-        consumers.all().forEach(QueueConsumer::interruptCalls);
-        if (!windDown(GRACE_AFTER_INTERRUPT) && heldRows() > 0) {
-            LOG.log(
-                    Level.WARNING,
-                    consumers.subject() + " stopped with " + heldRows()
-                            + " rows unsettled. They are delivered again when their leases run out");
-        }
+        poller.leave();
+        consumers.reporter.repeats.flush();
     }
 
-    private int heldRows() {
-        return consumers.all().stream().mapToInt(QueueConsumer::heldRows).sum();
+    private boolean windDown() {
+        return consumers.windDown() && schema.isIdle() && poller.isIdle();
     }
 
-    private boolean isWoundDown() {
-        boolean done = schema.isIdle() && consumers.poller.isIdle() && consumers.handover.isIdle();
-        for (QueueConsumer consumer : consumers.all()) {
-            done &= consumer.windDown();
-        }
-        return done;
-    }
-
-    private boolean windDown(Duration limit) {
+    private static boolean await(Duration limit, BooleanSupplier condition) {
         long deadline = System.nanoTime() + limit.toNanos();
-        while (!isWoundDown()) {
+        while (!condition.getAsBoolean()) {
             if (System.nanoTime() - deadline >= 0 || Thread.currentThread().isInterrupted()) {
                 return false;
             }

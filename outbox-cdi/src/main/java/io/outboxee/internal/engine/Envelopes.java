@@ -6,31 +6,24 @@ import io.outboxee.internal.model.InboundMarks;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.RowJson;
 import io.outboxee.internal.model.StoredRow;
-import io.outboxee.internal.store.WorkQueue;
+import io.outboxee.internal.store.Store;
 import jakarta.json.JsonException;
 import java.sql.SQLException;
 import java.util.Map;
 
 /** Turns rows, LaraFly's included, into what subscribers receive. */
 public final class Envelopes {
-
-    private final WorkQueue queue;
-    private final String subscription;
+    private final Store store;
     private final EventEnvelope.Decoder decoder;
 
-    public Envelopes(WorkQueue queue, String subscription, EventEnvelope.Decoder decoder) {
-        this.subscription = subscription;
-        this.queue = queue;
+    public Envelopes(Store store, EventEnvelope.Decoder decoder) {
+        this.store = store;
         this.decoder = decoder;
     }
 
-    String subscription() {
-        return subscription;
-    }
-
     /** Throws {@link JsonException} if the payload or the headers are not JSON, or the payload is only a wrapper. */
-    EventEnvelope open(StoredRow row) throws SQLException {
-        EventEnvelope event = decode(row, payloadOf(row));
+    EventEnvelope open(String queue, StoredRow row, String subscription, int attempts) throws SQLException {
+        EventEnvelope event = decode(builder(row, subscription, attempts), row, payloadOf(queue, row));
         String unreadable = event.headers().get(InboundMarks.UNREADABLE);
         if (unreadable != null) {
             throw new JsonException(unreadable);
@@ -38,13 +31,30 @@ public final class Envelopes {
         return event;
     }
 
+    /** The same event for another subscription, without parsing it again. */
+    EventEnvelope forAnother(EventEnvelope event, String subscription, int attempts) {
+        return EventEnvelope.builder()
+                .eventType(event.eventType())
+                .destination(event.destination())
+                .createdAt(event.createdAt())
+                .payload(event.payload())
+                .eventId(event.eventId())
+                .headers(event.headers())
+                .partitionKey(event.partitionKey().orElse(null))
+                .attempt(Math.max(0, attempts) + 1)
+                .subscription(subscription)
+                .decoder(decoder)
+                .build();
+    }
+
     /** For a failure notice or an operator, who must see an undecodable row too. */
-    public EventEnvelope openAnyhow(StoredRow row) throws SQLException {
-        String payload = payloadOf(row);
+    public EventEnvelope openAnyhow(String queue, StoredRow row, String subscription, int attempts)
+            throws SQLException {
+        String payload = payloadOf(queue, row);
         try {
-            return decode(row, payload);
+            return decode(builder(row, subscription, attempts), row, payload);
         } catch (JsonException undecodable) {
-            return builder(row)
+            return builder(row, subscription, attempts)
                     .eventId(EventIds.of(row, payload))
                     .payload(payload)
                     .partitionKey(row.key())
@@ -52,30 +62,32 @@ public final class Envelopes {
         }
     }
 
-    private EventEnvelope decode(StoredRow row, String payload) {
+    // The header comes first, as the column has only a hash of a key of LaraFly's that does not fit it.
+    private static EventEnvelope decode(EventEnvelope.Builder builder, StoredRow row, String payload) {
         Map<String, String> headers = RowJson.scalars(row.headers());
-        return builder(row)
-                .payload(RowJson.checkedPayload(payload))
+        return builder.payload(RowJson.checkedPayload(payload))
                 .eventId(EventIds.of(row, payload))
                 .headers(headers)
-                .partitionKey(row.key() == null ? headers.get(NewRow.KEY_HEADER) : row.key())
+                .partitionKey(headers.getOrDefault(NewRow.KEY_HEADER, row.key()))
                 .build();
     }
 
-    private EventEnvelope.Builder builder(StoredRow row) {
+    private EventEnvelope.Builder builder(StoredRow row, String subscription, int attempts) {
         return EventEnvelope.builder()
                 .eventType(row.eventType())
                 .destination(row.destination())
-                .attempt(Math.max(0, row.attempts()) + 1)
+                .attempt(Math.max(0, attempts) + 1)
                 .createdAt(row.storedAt())
                 .subscription(subscription)
                 .decoder(decoder);
     }
 
-    private String payloadOf(StoredRow row) throws SQLException {
+    private String payloadOf(String queue, StoredRow row) throws SQLException {
         if (row.payload() != null) {
             return row.payload();
         }
-        return queue.payload(row.id()).orElseThrow(() -> new SQLException(row + " has been deleted"));
+        return store.table(queue)
+                .inTransaction(rows -> rows.payload(row.id()))
+                .orElseThrow(() -> new SQLException(row + " has been deleted"));
     }
 }

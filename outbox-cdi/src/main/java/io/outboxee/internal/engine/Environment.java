@@ -11,8 +11,14 @@ import java.util.random.RandomGenerator;
  *
  * @param executor starts each task at once, on a thread outside any transaction
  * @param random for jitter; any thread may use it
+ * @param application the name under which the application is deployed; empty if that is unknown
  */
-public record Environment(Clock clock, Executor executor, RandomGenerator random) {
+public record Environment(Clock clock, Executor executor, RandomGenerator random, String application) {
+
+    public Environment(Clock clock, Executor executor, RandomGenerator random) {
+        this(clock, executor, random, "");
+    }
+
     public static Environment system(Executor executor) {
         return new Environment(Clock.systemUTC(), executor, new Random());
     }

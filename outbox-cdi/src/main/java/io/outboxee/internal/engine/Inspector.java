@@ -7,8 +7,8 @@ import io.outboxee.internal.store.Store;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,27 +23,21 @@ public final class Inspector {
     private static final Duration UNTIL_MENDED = Duration.ofSeconds(10);
 
     private final Store store;
-    private final Environment environment;
-    private final Loop loop;
+    private final Tasks tasks;
     private volatile List<SchemaDefect> defects = List.of();
     private volatile Delay untilNext = Delay.NONE;
 
-    Inspector(Store store, Environment environment) {
+    Inspector(Store store, Tasks tasks) {
         this.store = store;
-        this.environment = environment;
-        loop = new Loop(environment.executor(), this::inspectAgain);
+        this.tasks = tasks;
+        tasks.add("inspecting the tables", this::inspectAgain)
+                .every(() -> untilNext.isOver(tasks.now()) ? Optional.of(Duration.ZERO) : Optional.empty());
     }
 
     /** Throws, with the SQL that mends it, if an event that is written now could be lost or overtake another. */
     public void checkWritable() throws SQLException {
         if (stopsWrites()) {
             throw new SQLException(subject() + " take no events until they are mended: " + report());
-        }
-    }
-
-    void tick(Instant now) {
-        if (untilNext.isOver(now) && loop.isIdle()) {
-            loop.request();
         }
     }
 
@@ -73,7 +67,7 @@ public final class Inspector {
         } catch (SQLException | RuntimeException failure) {
             // An outage is for the claims to report.
             LOG.log(Level.DEBUG, "The outbox's tables could not be inspected", failure);
-            untilNext = Delay.of(environment.now(), UNTIL_MENDED);
+            untilNext = Delay.of(tasks.now(), UNTIL_MENDED);
         }
     }
 
@@ -88,7 +82,7 @@ public final class Inspector {
             LOG.log(Level.INFO, subject() + " have been mended");
         }
         defects = found;
-        untilNext = Delay.of(environment.now(), found.isEmpty() ? WHILE_SOUND : UNTIL_MENDED);
+        untilNext = Delay.of(tasks.now(), found.isEmpty() ? WHILE_SOUND : UNTIL_MENDED);
     }
 
     private String subject() {

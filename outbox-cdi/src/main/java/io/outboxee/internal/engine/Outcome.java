@@ -1,12 +1,12 @@
 package io.outboxee.internal.engine;
 
 import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.Settlement;
+import io.outboxee.internal.model.Copy;
 import io.outboxee.internal.model.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to be written to a leased row.
+ * What one subscription has made of an event.
  *
  * @param blame the subscriber's failure that spends an attempt, if there was one
  */
@@ -24,16 +24,22 @@ record Outcome(Delivery delivery, Change change, @Nullable Blame blame) {
         return change.status() == Status.PUBLISHED;
     }
 
-    Settlement settlement() {
-        return new Settlement(delivery.row.id(), delivery.lease.token(), change);
+    /** For a row that other subscriptions share: the copy that carries this on. */
+    Copy asCopy(long sourceId) {
+        Change state = change.attempts() == null ? change.withAttempts(delivery.attempts) : change;
+        return new Copy(
+                sourceId,
+                delivery.subscription.name,
+                change.note() == null ? state.withNote(delivery.note()) : state,
+                null);
     }
 
     /** A subscriber that failed while we too were in trouble is not to blame. */
-    Outcome excusedIf(Outage outage, boolean stopping) {
+    Outcome excusedIf(Tasks tasks, boolean stopping) {
         if (blame == null || blame.excuse() == null) {
             return this;
         }
-        return stopping || outage.happenedSince(delivery.outageMark()) ? of(delivery, blame.excuse()) : this;
+        return stopping || tasks.hadOutageSince(delivery.outageMark()) ? of(delivery, blame.excuse()) : this;
     }
 
     /**

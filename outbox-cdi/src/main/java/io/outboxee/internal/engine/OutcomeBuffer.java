@@ -6,36 +6,29 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Outcomes that wait to be written. They gather while there are calls to make, and are written when those run out or a
+ * The rows that wait to be written. They gather while there are calls to make, and are written when those run out or a
  * batch is full. Under a backlog, those that nothing waits for gather until there are a few batches, or the next tick.
  * Under a trickle they gather too, so that writing them takes no more than a tenth of the time.
  */
 final class OutcomeBuffer {
     private static final int BATCHES_PER_WRITE = 3;
-
     private static final int PAUSE_PER_WRITE = 10;
 
-    private final int batchSize;
+    private List<HeldRow> rows = new ArrayList<>();
     private Delay pause = Delay.NONE;
-    private List<Outcome> outcomes = new ArrayList<>();
     private boolean urgent;
-    private boolean ranDry;
+    private boolean callsRanOut;
     private boolean backlog;
     private boolean keysFreed;
 
-    OutcomeBuffer(int batchSize) {
-        this.batchSize = batchSize;
-    }
-
-    void add(Outcome outcome) {
-        outcomes.add(outcome);
-        urgent |= outcome.delivery().isSuspect();
-    }
-
-    /** Says that no call waits after this outcome. */
-    void ranDry(Outcome last) {
-        ranDry = true;
-        urgent |= last.delivery().row.key() != null || !last.isPublished();
+    /** The second argument says that no other row waits for a call. */
+    void add(HeldRow row, boolean last) {
+        rows.add(row);
+        callsRanOut |= last;
+        // The next row taken over from a dead node, and a call that was handed a copy, both wait for the write.
+        urgent |= row.stored.takenOver()
+                || !row.handedOver.isEmpty()
+                || (last && (row.stored.key() != null || !row.isDelivered()));
     }
 
     /** Says that settled keys may need their next rows released. */
@@ -43,8 +36,9 @@ final class OutcomeBuffer {
         keysFreed = true;
     }
 
-    void expectMore(boolean more) {
-        backlog = more && batchSize > 1;
+    /** Takes note of what the last claim left behind. */
+    void claimed(boolean more, boolean waitsForBusyKeys) {
+        backlog = more && !waitsForBusyKeys;
     }
 
     /** Takes note of a write that began and ended at these times. */
@@ -52,18 +46,18 @@ final class OutcomeBuffer {
         pause = Delay.of(now, Duration.between(began, now).multipliedBy(PAUSE_PER_WRITE));
     }
 
-    boolean isDue(Instant now) {
-        boolean enough = backlog
-                ? outcomes.size() >= BATCHES_PER_WRITE * batchSize
-                : (ranDry && pause.isOver(now)) || outcomes.size() >= batchSize;
-        return keysFreed || (!outcomes.isEmpty() && (urgent || enough));
+    boolean isDue(int batchSize, Instant now) {
+        boolean enough = backlog && batchSize > 1
+                ? rows.size() >= BATCHES_PER_WRITE * batchSize
+                : (callsRanOut && pause.isOver(now)) || rows.size() >= batchSize;
+        return keysFreed || (!rows.isEmpty() && (urgent || enough));
     }
 
-    List<Outcome> take() {
-        List<Outcome> taken = outcomes;
-        outcomes = new ArrayList<>();
+    List<HeldRow> take() {
+        List<HeldRow> taken = rows;
+        rows = new ArrayList<>();
         urgent = false;
-        ranDry = false;
+        callsRanOut = false;
         keysFreed = false;
         return taken;
     }

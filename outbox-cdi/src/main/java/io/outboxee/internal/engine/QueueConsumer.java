@@ -1,206 +1,210 @@
 package io.outboxee.internal.engine;
 
-import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.EngineSettings;
-import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.engine.order.KeyHeads;
+import io.outboxee.internal.engine.order.WaitingRows;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.model.Change;
+import io.outboxee.internal.model.DeliveryNote;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Settled;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.WorkQueue;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Store;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
-/** Consumes one queue: it joins the claims, the calls and the settling around one {@link Scheduler}. */
+/** The background work on one queue: claiming, settling, sweeping, and noticing that nobody does. */
 final class QueueConsumer implements Settler.Hooks {
-    private final Environment environment;
-    private final Outage outage;
-    private final Scheduler scheduler;
-    private final @Nullable ParkedRows parked;
+    private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(30);
+    private static final Duration ABANDON_INTERVAL = Duration.ofSeconds(5);
+
+    private final String queue;
+    private final Shared shared;
     private final Claimer claimer;
-    private final Dispatcher dispatcher;
     private final Settler settler;
-    private final Reporter reporter;
-    private final Sweeper sweeper;
     private final UnclaimedRows unclaimed;
-    private final Watchdog watchdog;
-    private final boolean leasesExpire;
-    private volatile Role role = Role.WATCH;
+    private final Task sweeper;
+    private final Task abandoner;
+    private volatile Audience audience;
     private volatile boolean hasRows = true;
-    private volatile boolean closed;
 
-    /** The subject names it in the log, and begins a sentence. */
-    QueueConsumer(String subject, WorkQueue queue, EngineSettings settings, Audience audience, Shared shared) {
-        environment = shared.environment();
-        outage = shared.outage();
-        leasesExpire = queue.leasesExpire();
-        watchdog = new Watchdog(subject, settings.stallAfter());
-        Envelopes envelopes = new Envelopes(queue, audience.subscription(), shared.decoder());
-        scheduler = new Scheduler(settings, audience, environment.random());
-        scheduler.pause(environment.now());
-        parked = audience.hasRelay() ? new ParkedRows(queue, scheduler, settings.batchSize()) : null;
-        claimer = new Claimer(queue, scheduler, parked, settings, outage, environment, this::startDueWork);
-        dispatcher = new Dispatcher(
-                scheduler, new Caller(queue, envelopes, shared.activity()), outage, environment, this::startDueWork);
-        settler = new Settler(queue, scheduler, settings.blockOnFailure(), outage, environment, this);
-        reporter = new Reporter(
-                shared.observer(), shared.activity(), envelopes, queue.keepsFailedRows(), this::runOnWorker);
-        sweeper = new Sweeper(queue, parked, settings, environment, this::released);
-        unclaimed = new UnclaimedRows(queue, settings, environment);
+    QueueConsumer(String queue, Shared shared, Audience audience, EngineSettings defaults) {
+        this.queue = queue;
+        this.shared = shared;
+        this.audience = audience;
+        claimer = new Claimer(queue, shared, this::advance);
+        settler = new Settler(queue, shared, this);
+        unclaimed = new UnclaimedRows(shared.store().table(queue), defaults, shared.tasks());
+        sweeper = shared.tasks()
+                .add("the sweep for parked rows", this::sweep)
+                .every(() -> this.audience.rulesFor(queue).mayClaim() && (hasRows || queue.equals(Registry.OUTBOX))
+                        ? Optional.of(SWEEP_INTERVAL)
+                        : Optional.empty())
+                .then(this::advance);
+        abandoner = shared.tasks()
+                .add("freeing the rows of a failed claim", claimer::abandonFailedClaims)
+                .every(() -> claimer.hasFailedClaims() ? Optional.of(ABANDON_INTERVAL) : Optional.empty())
+                .then(this::advance);
     }
 
-    /**
-     * Says what this node is to do with the queue.
-     *
-     * @param pending whether it has pending rows; without, it is not polled
-     */
-    void assign(Role assigned, boolean pending) {
+    /** Takes the result of a poll. */
+    void surveyed(Audience latest, boolean pending) {
+        boolean becomesShared = audience.subscriptionOf(queue).isPresent()
+                && latest.subscriptionOf(queue).isEmpty();
+        audience = latest;
         hasRows = pending;
-        if (assigned != role) {
-            synchronized (scheduler) {
-                role = assigned;
-                if (assigned == Role.CONSUME && !closed) {
-                    scheduler.resume();
-                } else {
-                    scheduler.pause(environment.now());
-                }
-            }
+        if (becomesShared && latest.rulesFor(queue).mayClaim()) {
+            sweeper.request();
+        }
+        if (pending) {
+            wake();
         }
     }
 
-    /** Starts whatever is due. Never blocks. */
     void tick(Instant now) {
-        boolean holdsRows;
-        synchronized (scheduler) {
-            holdsRows = scheduler.held.hasLive(now);
-        }
-        if (holdsRows || !hasRows || role == Role.HOLD) {
+        if (!hasRows || audience.isHeld(queue) || shared.scheduler().isAttended(queue, now)) {
             unclaimed.reset(now);
         }
-        unclaimed.tick(now);
-        dispatcher.tick(now);
+        claimer.keysMayBeFree();
         settler.tick();
-        if (role == Role.CONSUME && (hasRows || holdsRows || relayOutage().isPresent())) {
-            claimer.tick(now);
-            if (outage.error() == null) {
-                sweeper.tick(now);
-            }
-        }
-        startDueWork();
+        startIfDue();
+    }
+
+    /** Says that rows have been committed. Never blocks. */
+    void wake() {
+        claimer.wake();
+        startIfDue();
     }
 
     @Override
     public void released() {
         claimer.rewind();
-        wake();
-    }
-
-    /** Says that rows have been committed. */
-    void wake() {
-        claimer.wake();
-        if (role == Role.CONSUME && !closed) {
-            claimer.startIfDue();
-        }
+        startIfDue();
     }
 
     @Override
-    public void startDueWork() {
-        dispatcher.startWorkers();
-        if (!closed) {
-            settler.startIfDue();
-            claimer.startIfDue();
+    public void advance() {
+        shared.startWorkers().run();
+        startIfDue();
+    }
+
+    /** Starts the write and the claims that are due. */
+    void startIfDue() {
+        Scheduler.Due due = shared.scheduler().due(queue, shared.tasks().now());
+        if (due.write()) {
+            settler.task().request();
         }
+        claimer.startIfDue(due);
     }
 
     @Override
-    public void written(List<Outcome> outcomes, Settled settled) {
-        reporter.report(outcomes, settled);
-        Instant now = environment.now();
+    public boolean blocksOnFailure() {
+        return audience.blocksOnFailure(queue);
+    }
+
+    @Override
+    public void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure) {
+        shared.reporter().report(endings, settled, audience, followsFailure);
+        Instant now = shared.tasks().now();
         unclaimed.reset(now);
-        for (Outcome outcome : outcomes) {
-            Instant dueAt = outcome.change().dueAt();
-            if (outcome.change().status() == Status.PENDING && dueAt == null) {
+        claimer.keysMayBeFree();
+        Set<String> copiedTo = new TreeSet<>();
+        for (HeldRow.Ending ending : endings) {
+            Change change = ending.settlement().change();
+            Instant dueAt = change.dueAt();
+            if (change.status() == Status.PENDING && dueAt == null) {
                 claimer.rewind();
-            } else if (outcome.change().status() == Status.PENDING && dueAt != null && dueAt.isBefore(now)) {
+            } else if (change.status() == Status.PENDING && dueAt != null && dueAt.isBefore(now)) {
                 claimer.wake();
-            } else if (parked != null && Parking.FOR_BROKER.equals(dueAt)) {
-                parked.expect();
+            } else if (change.status() != Status.PUBLISHED
+                    && !ending.row().run.isShared()
+                    && audience.subscriptionOf(queue).isEmpty()) {
+                // A second subscription has appeared since the row was claimed.
+                sweeper.request();
+            }
+            ending.settlement().copies().forEach(copy -> copiedTo.add(copy.queue()));
+        }
+        copiedTo.forEach(shared.copied());
+    }
+
+    /** The safety net: it sets moving whatever no claim would meet, and nobody else will release. */
+    private void sweep() throws SQLException {
+        Audience current = audience;
+        RowTable table = shared.store().table(queue);
+        int moved = WaitingRows.makeDue(
+                table, current.subscriptionOf(queue).isEmpty(), shared.tasks().now());
+        if (moved > 0) {
+            sweeper.request();
+        }
+        if (moved + KeyHeads.releaseAll(table, blocksOnFailure()) > 0) {
+            claimer.rewind();
+        }
+        if (queue.equals(Registry.OUTBOX)) {
+            int taken = shared.store()
+                    .failRowsFinishedElsewhere(
+                            row -> !current.sharesOfOutboxRow(row, DeliveryNote.parse(row.delivery()))
+                                    .isEmpty());
+            if (taken > 0) {
+                shared.reporter().takenByLaraFly(taken);
+                sweeper.request();
             }
         }
     }
 
-    private void runOnWorker(Runnable notice) {
-        synchronized (scheduler) {
-            scheduler.listeners.add(notice);
-        }
+    /** Its own failures and delays, which explain more than its subscription's do. */
+    List<Stall> causes() {
+        return Stream.concat(Stream.of(settler.task()), claimer.tasks().stream())
+                .flatMap(task -> task.stall().stream())
+                .toList();
     }
 
-    /** Why due work does not move, if that has lasted. The stalls given are those of the engine around this consumer. */
-    Optional<String> stall(List<Stall> causes, List<Stall> lastResort, Instant now) {
-        List<Stall> stalls = new ArrayList<>(causes);
-        settler.step().stall().ifPresent(stalls::add);
-        claimer.steps().forEach(step -> step.stall().ifPresent(stalls::add));
-        synchronized (scheduler) {
-            stalls.addAll(scheduler.stalls(leasesExpire, now));
-        }
-        sweeper.stall().ifPresent(stalls::add);
-        unclaimed.stall().ifPresent(stalls::add);
-        stalls.addAll(lastResort);
-        return watchdog.check(stalls, now);
+    /** What is reported only if nothing else explains why rows do not move. */
+    List<Stall> lastResorts() {
+        String reason = audience.registry()
+                .listenerOf(queue)
+                .map(listener -> "events wait for a node that has the listener " + LogText.quote(listener.id()))
+                .orElse(
+                        "rows are due, and no node claims them. Either none consumes, or another transaction has locked them");
+        return Stream.concat(
+                        sweeper.stall().stream(), unclaimed.since().map(since -> new Stall(since, reason)).stream())
+                .toList();
     }
 
-    Optional<String> relayOutage() {
-        synchronized (scheduler) {
-            return scheduler.breaker.outage().map(Stall::reason);
-        }
-    }
-
-    int heldRows() {
-        synchronized (scheduler) {
-            return scheduler.held.size();
-        }
-    }
-
-    /** Starts no more claims, and hands back the rows that wait. */
-    void close() {
-        closed = true;
-        synchronized (scheduler) {
-            scheduler.pause(environment.now());
-        }
-    }
-
-    /** After {@link #close()}: writes what there is, on the caller's thread. True once nothing is left to do. */
+    /** While the engine stops: writes what there is, on the caller's thread. True once nothing is left to do. */
     boolean windDown() {
-        boolean quiet;
-        synchronized (scheduler) {
-            quiet = scheduler.listeners.isIdle() && scheduler.relay.isIdle();
-        }
-        quiet &= claimer.isIdle() && sweeper.isIdle() && unclaimed.isIdle();
-        return settler.stopRound() && quiet;
+        boolean quiet = claimer.tasks().stream().allMatch(Task::isIdle) && sweeper.isIdle() && unclaimed.isIdle();
+        return settler.roundWhileStopping() && quiet;
     }
 
-    void interruptCalls() {
-        dispatcher.interruptAll();
-    }
-
+    /** Once claims are over. */
     void abandonFailedClaims() {
-        claimer.abandonFailedClaims();
+        if (claimer.hasFailedClaims()) {
+            abandoner.runHere();
+        }
     }
 
-    enum Role {
-        CONSUME,
-        /** Other nodes consume it, and this one reports it if none does. */
-        WATCH,
-        /** It is paused, or being backfilled. */
-        HOLD
-    }
-
-    /** What the consumers of one engine have in common. */
+    /**
+     * What the consumers of one engine have in common.
+     *
+     * @param copied is given each queue that has got new copies
+     */
     record Shared(
-            EventEnvelope.Decoder decoder,
-            EngineObserver observer,
-            Activity activity,
-            Outage outage,
-            Environment environment) {}
+            Store store,
+            Scheduler scheduler,
+            Tasks tasks,
+            Reporter reporter,
+            Function<Registry, Audience> audiences,
+            RandomGenerator random,
+            Runnable startWorkers,
+            Consumer<String> copied) {}
 }

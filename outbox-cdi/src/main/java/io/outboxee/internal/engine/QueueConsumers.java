@@ -1,168 +1,139 @@
 package io.outboxee.internal.engine;
 
-import io.outboxee.internal.config.EngineSettings;
 import io.outboxee.internal.config.SubscriptionConfig;
-import io.outboxee.internal.engine.QueueConsumer.Role;
 import io.outboxee.internal.engine.routing.Membership;
-import io.outboxee.internal.engine.routing.Router;
-import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.RoutedRow;
-import io.outboxee.internal.model.SubscriptionState;
 import io.outboxee.internal.model.Survey;
 import io.outboxee.internal.store.Store;
-import io.outboxee.internal.store.SubscriptionStore;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** One consumer for the outbox, and one for each subscription's copies. It tells each what to do as the registry changes. */
+/** Has a consumer for the outbox and for each queue of copies, and keeps them and the scheduler in step with the registry. */
 final class QueueConsumers {
-    /** A routed row is read once and not held, so a claim may take many. */
-    private static final int ROUTING_BATCH = 500;
+    final Scheduler scheduler;
+    final Reporter reporter;
 
-    final QueueConsumer outbox;
-    final RegistryPoller poller;
-    final Handover handover;
-
-    private final Store store;
+    private final Membership node;
     private final SubscriptionConfig config;
     private final List<Subscriber> subscribers;
+    private final Tasks tasks;
+    private final Workers workers;
     private final QueueConsumer.Shared shared;
-    private final Membership node;
-
-    private final Map<String, QueueConsumer> byName = new ConcurrentSkipListMap<>();
+    private final Map<String, QueueConsumer> byQueue = new ConcurrentSkipListMap<>();
+    private volatile Audience followed;
+    private volatile Audience lastRead;
     private volatile Runnable wakeOtherNodes = () -> {};
-    private boolean heldRows;
-    private boolean closed;
 
-    QueueConsumers(Store store, SubscriptionConfig config, List<Subscriber> subscribers, QueueConsumer.Shared shared) {
-        this.store = store;
+    QueueConsumers(
+            Store store,
+            SubscriptionConfig config,
+            Membership node,
+            List<Subscriber> subscribers,
+            Envelopes envelopes,
+            EngineObserver observer,
+            Activity activity,
+            Tasks tasks,
+            Environment environment) {
+        this.node = node;
         this.config = config;
         this.subscribers = subscribers;
-        this.shared = shared;
-        node = new Membership(
-                config.defaultName(),
-                subscribers.stream()
-                        .map(each ->
-                                new Membership.Member(each.subscription(), each.id(), each.types(), each.isRemote()))
-                        .toList(),
-                subscribers.stream()
-                        .map(Subscriber::subscription)
-                        .filter(name -> config.of(name).enabled())
-                        .collect(Collectors.toSet()));
-        SubscriptionStore subscriptions = store.subscriptions();
-        poller = new RegistryPoller(
-                subscriptions,
-                node,
-                config.defaults().pollInterval(),
-                shared.outage(),
-                shared.environment(),
-                this::surveyed);
-        Router router = new Router(node, poller::met, this::routed);
-        handover = new Handover(subscriptions, router, shared.environment(), poller::pollSoon);
-        // A node with several subscriptions only ever routes.
-        boolean one = node.subscriptions().size() == 1;
-        String directName = one ? node.subscriptions().iterator().next() : config.defaultName();
-        EngineSettings settings = config.of(directName);
-        outbox = new QueueConsumer(
-                subject(),
-                subscriptions.outbox(router),
-                one ? settings : settings.withBatchSize(Math.max(ROUTING_BATCH, settings.batchSize())),
-                audience(directName),
-                shared);
-        outbox.assign(node.consumed().isEmpty() ? Role.WATCH : Role.CONSUME, true);
+        this.tasks = tasks;
+        followed = new Audience(Registry.EMPTY, node, subscribers, config);
+        lastRead = followed;
+        scheduler = new Scheduler(node.node(), config, followed, environment.random());
+        reporter = new Reporter(observer, activity, envelopes, scheduler, environment, store.keepsFailedRows());
+        workers = new Workers(
+                scheduler,
+                new Caller(store, envelopes, activity),
+                tasks,
+                queue -> of(queue).startIfDue());
+        shared = new QueueConsumer.Shared(
+                store,
+                scheduler,
+                tasks,
+                reporter,
+                this::audienceFor,
+                environment.random(),
+                workers::start,
+                this::copied);
     }
 
-    String subject() {
-        return "The outbox on " + LogText.quote(store.name());
+    /** A listener's own queue is seldom used, so each consumer is made when it is first needed. */
+    QueueConsumer of(String queue) {
+        QueueConsumer known = byQueue.get(queue);
+        return known == null ? open(queue) : known;
     }
 
-    Map<String, QueueConsumer> bySubscription() {
-        return byName;
+    private synchronized QueueConsumer open(String queue) {
+        return byQueue.computeIfAbsent(queue, unused -> new QueueConsumer(queue, shared, followed, config.defaults()));
     }
 
-    List<QueueConsumer> all() {
-        return Stream.concat(Stream.of(outbox), byName.values().stream()).toList();
+    Map<String, QueueConsumer> byQueue() {
+        return byQueue;
     }
 
-    void onRoutedForOthers(Runnable wake) {
+    /** As of the last poll. */
+    Audience audience() {
+        return followed;
+    }
+
+    // Every claim reads the registry, which seldom changes, and an audience remembers whom each type of event is owed
+    // to.
+    private Audience audienceFor(Registry registry) {
+        Audience known = lastRead;
+        if (!known.registry().equals(registry)) {
+            known = new Audience(registry, node, subscribers, config);
+            lastRead = registry.equals(Registry.EMPTY) ? lastRead : known;
+        }
+        return known;
+    }
+
+    void follow(Survey survey) {
+        Audience audience = audienceFor(survey.registry());
+        synchronized (this) {
+            followed = audience;
+        }
+        scheduler.follow(audience, tasks.now());
+        of(Registry.OUTBOX);
+        survey.registry().names().forEach(this::of);
+        survey.pending().forEach(this::of);
+        byQueue.forEach((queue, consumer) ->
+                consumer.surveyed(audience, survey.pending().contains(queue)));
+        workers.start();
+    }
+
+    void onCopiedForOthers(Runnable wake) {
         wakeOtherNodes = wake;
     }
 
-    synchronized void close() {
-        closed = true;
-        handover.close();
-        all().forEach(QueueConsumer::close);
-    }
-
-    private synchronized void surveyed(Survey survey) {
-        if (closed) {
-            return;
-        }
-        Registry registry = survey.registry();
-        Optional<SubscriptionState> direct =
-                registry.sole().filter(sole -> !survey.anyCopies() && sole.backfill() == null);
-        boolean claims = !node.consumed().isEmpty();
-        // A row that was in hand at the last survey may have been settled for a retry since.
-        boolean holdsRows = outbox.heldRows() > 0;
-        if (direct.isPresent() || holdsRows || heldRows) {
-            handover.expectRetries();
-        }
-        heldRows = holdsRows;
-        assign(outbox, direct.filter(SubscriptionState::paused).isPresent(), claims, survey.outboxPending());
-        for (SubscriptionState state : registry.subscriptions()) {
-            assign(
-                    byName.computeIfAbsent(state.name(), this::open),
-                    state.isHeld(),
-                    node.canDeliver(state) && config.of(state.name()).enabled(),
-                    survey.pending().contains(state.name()));
-        }
-        byName.forEach((name, consumer) -> {
-            if (registry.find(name).isEmpty()) {
-                consumer.assign(Role.HOLD, false);
-            }
-        });
-        handover.surveyed(survey, claims && direct.isEmpty());
-    }
-
-    private static void assign(QueueConsumer consumer, boolean held, boolean claims, boolean pending) {
-        consumer.assign(held ? Role.HOLD : claims ? Role.CONSUME : Role.WATCH, pending);
-        if (pending) {
-            consumer.wake();
-        }
-    }
-
-    private void routed(List<RoutedRow> routes) {
-        Set<String> names = new TreeSet<>();
-        for (RoutedRow route : routes) {
-            route.copies().forEach(copy -> names.add(copy.subscription()));
-            if (route.copies().isEmpty()) {
-                shared.observer().unhandled(route.row().stored().eventType());
-            }
-        }
-        names.stream().map(byName::get).filter(Objects::nonNull).forEach(QueueConsumer::wake);
-        if (!node.consumed().containsAll(names)) {
+    private void copied(String queue) {
+        of(queue).wake();
+        if (!followed.consumes(queue)) {
             wakeOtherNodes.run();
         }
     }
 
-    private QueueConsumer open(String name) {
-        return new QueueConsumer(
-                "The subscription " + LogText.quote(name) + " on " + LogText.quote(store.name()),
-                store.subscriptions().queue(name),
-                config.of(name),
-                audience(name),
-                shared);
+    void tick(Instant now) {
+        scheduler.tick(now).forEach(call -> call.thread.interrupt());
+        byQueue.values().forEach(consumer -> consumer.tick(now));
+        workers.start();
+        reporter.repeats.tick(now);
     }
 
-    private Audience audience(String name) {
-        return new Audience(subscribers, name, node.owner());
+    int heldRows() {
+        return byQueue.keySet().stream().mapToInt(scheduler::heldRows).sum();
+    }
+
+    /** While the engine stops: writes what there is, on the caller's thread. True once nothing is left to do. */
+    boolean windDown() {
+        scheduler.tick(tasks.now()).forEach(call -> call.thread.interrupt());
+        boolean done = true;
+        for (QueueConsumer consumer : byQueue.values()) {
+            done &= consumer.windDown();
+        }
+        workers.start();
+        return done && scheduler.areWorkersIdle();
     }
 }

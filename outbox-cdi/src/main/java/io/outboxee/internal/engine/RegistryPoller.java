@@ -1,106 +1,173 @@
 package io.outboxee.internal.engine;
 
+import io.outboxee.internal.engine.routing.Backfills;
 import io.outboxee.internal.engine.routing.Membership;
 import io.outboxee.internal.engine.routing.Registrar;
+import io.outboxee.internal.model.Backfill;
+import io.outboxee.internal.model.RegisteredListener;
 import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.model.SubscriptionState;
 import io.outboxee.internal.model.Survey;
+import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.SubscriptionStore;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * Keeps this node in the registry, and asks once a poll interval which queues have work, so that an idle subscription
- * costs no transaction of its own.
+ * Keeps this node in the registry, and asks once a poll interval which queues have work, so that an idle subscription costs
+ * no transaction of its own.
  */
 final class RegistryPoller {
+    private static final System.Logger LOG = System.getLogger(RegistryPoller.class.getName());
     private static final int TRIES = 20;
+    /** A backfill that has not moved for this long has lost its caller, and would hold its subscription for ever. */
+    private static final Duration ABANDONED_AFTER = Duration.ofSeconds(15);
+    /** A poll that takes longer than this shows that the database is in trouble, and a stop does not wait for that. */
+    private static final Duration QUICK_POLL = Duration.ofSeconds(1);
 
     private final SubscriptionStore store;
     private final Membership node;
     private final Registrar registrar;
-    private final Duration interval;
-    private final Environment environment;
+    private final Backfills backfills;
+    private final Tasks tasks;
     private final Consumer<Survey> surveyed;
-    private final Outage.Step step;
-    private final Loop loop;
-
+    private final Task polling;
+    private final Task backfilling;
+    private final Queue<String> abandonedBackfills = new ConcurrentLinkedQueue<>();
     private volatile Registry latest = Registry.EMPTY;
-    private volatile Delay untilNext = Delay.NONE;
+    private volatile boolean leaving;
 
-    RegistryPoller(
-            SubscriptionStore store,
-            Membership node,
-            Duration interval,
-            Outage outage,
-            Environment environment,
-            Consumer<Survey> surveyed) {
-        this.store = store;
+    RegistryPoller(Store store, Membership node, Duration interval, Tasks tasks, Consumer<Survey> surveyed) {
+        this.store = store.subscriptions();
         this.node = node;
-        this.environment = environment;
+        this.tasks = tasks;
         this.surveyed = surveyed;
-        // A node that is silent for long counts as gone.
-        this.interval = Collections.min(List.of(interval, Registrar.HEARTBEAT));
-        registrar = new Registrar(node);
-        step = outage.step("reading the subscriptions");
-        loop = new Loop(environment.executor(), () -> {
-            untilNext = Delay.of(environment.now(), this.interval);
-            step.run(this::poll);
-        });
-    }
-
-    /** Takes note of a registry that a claim has read. */
-    void met(Registry registry) {
-        if (!node.isRegisteredIn(registry) || !registry.names().equals(latest.names())) {
-            pollSoon();
-        }
-    }
-
-    void tick(Instant now) {
-        if (untilNext.isOver(now) && loop.isIdle()) {
-            pollSoon();
-        }
+        registrar = new Registrar(node, this.store);
+        backfills = new Backfills(store);
+        Optional<Duration> pace = Optional.of(Collections.min(List.of(interval, Registrar.HEARTBEAT)));
+        polling = tasks.add("reading the subscriptions", this::poll).every(() -> pace);
+        backfilling = tasks.add("finishing an abandoned backfill", this::continueBackfill);
     }
 
     void pollSoon() {
-        if (step.mayTry(environment.now())) {
-            step.request(loop);
-        }
+        polling.request();
     }
 
     boolean isIdle() {
-        return loop.isIdle();
+        return polling.isIdle() && backfilling.isIdle();
     }
 
-    Optional<Stall> stall() {
-        return step.stall();
+    Stream<Stall> stalls() {
+        return Stream.concat(polling.stall().stream(), backfilling.stall().stream());
     }
 
-    /** On the caller's thread. The tables must be there. */
     synchronized void poll() throws SQLException {
+        Instant now = tasks.now();
+        Survey survey = change(
+                registry -> !leaving && registrar.isDue(registry, now) ? registrar.updated(registry, now) : registry);
+        registrar.saved(now);
+        surveyed.accept(survey);
+        for (SubscriptionState state : survey.registry().subscriptions()) {
+            Backfill backfill = state.backfill();
+            if (backfill != null
+                    && Delay.of(backfill.movedAt().minus(ABANDONED_AFTER), ABANDONED_AFTER.multipliedBy(2))
+                            .isOver(now)
+                    && !abandonedBackfills.contains(state.name())) {
+                abandonedBackfills.add(state.name());
+                backfilling.request();
+            }
+        }
+    }
 
+    private void continueBackfill() throws SQLException {
+        String subscription = abandonedBackfills.peek();
+        if (subscription != null) {
+            if (backfills.step(subscription, tasks.now()).isEmpty()) {
+                abandonedBackfills.remove(subscription);
+                polling.request();
+            }
+            backfilling.request();
+        }
+    }
+
+    /** See {@link Registrar#stopping}. Tells whether any of this node's listeners has ended. */
+    boolean beginLeaving() {
+        return leaveWith(registrar::stopping) && !endedListeners().isEmpty();
+    }
+
+    /** Whether no event is pending that is still owed to a listener which has ended. */
+    boolean hasFinishedEndedListeners() {
+        try {
+            for (RegisteredListener listener : endedListeners()) {
+                long lastOwed = listener.places().stream()
+                        .mapToLong(place -> place.registration().lastOutboxId())
+                        .max()
+                        .orElse(0);
+                for (String queue : List.of(Registry.OUTBOX, listener.subscription(), listener.ownQueue())) {
+                    if (store.hasRowsUpTo(queue, lastOwed)) {
+                        return false;
+                    }
+                }
+            }
+        } catch (SQLException failure) {
+            LOG.log(Level.DEBUG, "The last events of a listener that is removed could not be counted", failure);
+        }
+        return true;
+    }
+
+    private List<RegisteredListener> endedListeners() {
+        return latest.listeners().stream()
+                .filter(each -> each.owner().equals(node.owner()) && node.has(each.id()) && !each.isCurrent())
+                .toList();
+    }
+
+    void leave() {
+        leaveWith(registrar::stopped);
+    }
+
+    /** If it cannot be written, other nodes take this one for gone once its heartbeats have stopped. */
+    private boolean leaveWith(Edit edit) {
+        leaving = true;
+        boolean inTrouble = tasks.hadOutageSince(tasks.outageMark())
+                || polling.isFailing()
+                || polling.stall()
+                        .filter(busy -> Delay.of(busy.since(), QUICK_POLL).isOver(tasks.now()))
+                        .isPresent();
+        if (inTrouble || node.members().isEmpty() || latest.equals(Registry.EMPTY)) {
+            return false;
+        }
+        try {
+            change(edit);
+            return true;
+        } catch (SQLException | RuntimeException failure) {
+            LOG.log(Level.DEBUG, "This node could not say that it stops", failure);
+            return false;
+        }
+    }
+
+    private synchronized Survey change(Edit edit) throws SQLException {
         for (int tries = 0; tries < TRIES; tries++) {
             Survey survey = store.survey();
-            Registry registry = survey.registry();
-            Instant now = environment.now();
-            if (registrar.isDue(registry, now)) {
-
-                Registry updated = registrar.updated(registry, store.copies(), now);
-                if (!store.save(registry, updated)) {
-                    continue;
-                }
-                registrar.saved(now);
-                survey = survey.with(updated);
+            Registry after = edit.apply(survey.registry());
+            if (after.equals(survey.registry()) || store.save(survey.registry(), after)) {
+                latest = after;
+                return new Survey(after, survey.pending());
             }
-            latest = survey.registry();
-            surveyed.accept(survey);
-            return;
         }
         throw new SQLException(
-                "Other nodes changed the subscriptions " + TRIES + " times while this one tried to register");
+                "Other nodes changed the subscriptions " + TRIES + " times while this one tried to register", "40001");
+    }
+
+    private interface Edit {
+        Registry apply(Registry before) throws SQLException;
     }
 }

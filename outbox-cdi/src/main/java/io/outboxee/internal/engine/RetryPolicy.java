@@ -5,7 +5,6 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.InboundMarks;
-import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
 import java.time.Duration;
@@ -18,15 +17,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 
 /** Decides what becomes of a row: published, tried again and when, or failed. */
 final class RetryPolicy {
     static final Duration WAIT_AFTER_FAULT = Duration.ofSeconds(2);
 
+    static final Duration LONGEST_WAIT_FOR_BROKER = Duration.ofSeconds(8);
+
     private static final Duration PATIENCE_FOR_MISSING = Duration.ofHours(1);
     private static final Duration SHORTEST_WAIT_FOR_MISSING = Duration.ofMillis(250);
     private static final Duration LONGEST_WAIT_FOR_MISSING = Duration.ofSeconds(30);
+    private static final Duration WAIT_FOR_ITS_TURN = Duration.ofSeconds(1);
+    private static final long SHORTEST_WAIT_FOR_BROKER_MILLIS = 256;
     private static final int MAX_ERROR = 8000;
 
     private final EngineSettings settings;
@@ -38,23 +40,33 @@ final class RetryPolicy {
     }
 
     /** The change for a row that this node must not deliver. During a rolling deployment, another node can. */
-    Optional<Change> refusal(StoredRow row, DeliveryNote note, Audience.Recipients recipients, Instant now) {
+    Optional<Change> refusal(StoredRow row, DeliveryNote note, Distribution distribution, boolean shared, Instant now) {
         if (note.isFromLaterRelease()) {
             return Optional.of(Change.waitUntil(now.plus(jittered(LONGEST_WAIT_FOR_MISSING))));
         }
-        if (!recipients.missing().isEmpty()) {
-            return Optional.of(awaitMissing(recipients.missing(), note, now));
+        if (!distribution.missing.isEmpty() && note.listened()) {
+            return Optional.of(awaitMissing(distribution.missing, note, now));
         }
-        if (recipients.present().isEmpty() && InboundMarks.isUnreadable(row)) {
+        if (!distribution.missing.isEmpty() || distribution.mustWait) {
+            return Optional.of(Change.waitUntil(now.plus(jittered(WAIT_FOR_ITS_TURN))));
+        }
+        if ((shared || distribution.offers.isEmpty()) && InboundMarks.isUnreadable(row)) {
             return Optional.of(Change.fail("unreadable message: a replay cannot mend it, and its payload says why"));
         }
-        if (row.takenOver()
-                && row.attempts() >= settings.maxAttempts()
-                && !recipients.present().isEmpty()) {
+        if (row.takenOver() && row.attempts() >= settings.maxAttempts() && !distribution.offers.isEmpty()) {
             return Optional.of(Change.fail("its worker died or outlived the lease while delivering it, and its "
                     + row.attempts() + " attempts are spent"));
         }
         return Optional.empty();
+    }
+
+    /** An older event waits longer for a broker, so that a large backlog is not sent again and again. */
+    static Duration waitForBroker(StoredRow row, Instant now) {
+        long quarterOfAge = Duration.between(row.storedAt(), now).toMillis() / 4;
+        // In few steps, as rows that come due together are written by one statement.
+        return Duration.ofMillis(Math.min(
+                LONGEST_WAIT_FOR_BROKER.toMillis(),
+                Long.highestOneBit(Math.max(SHORTEST_WAIT_FOR_BROKER_MILLIS, quarterOfAge))));
     }
 
     private Change awaitMissing(List<String> missing, DeliveryNote note, Instant now) {
@@ -72,13 +84,14 @@ final class RetryPolicy {
 
     /** Subscribers that have not answered are still owed the row, at no cost in attempts. */
     Outcome conclude(Delivery delivery, Instant now) {
-        int attempts = delivery.row.attempts();
+        int attempts = delivery.attempts;
         if (delivery.end().isPresent()) {
             return Outcome.of(delivery, delivery.end().get());
         }
         if (delivery.hasReachedAll()) {
-            // A suspect's attempt was counted ahead of the call, and is taken back.
-            return Outcome.of(delivery, delivery.isSuspect() ? Change.PUBLISH.withAttempts(attempts) : Change.PUBLISH);
+            // A row that was taken over had an attempt counted before the call, which is taken back.
+            return Outcome.of(
+                    delivery, delivery.isTakenOver() ? Change.PUBLISH.withAttempts(attempts) : Change.PUBLISH);
         }
         DeliveryNote note = delivery.note();
         Map<String, CallResult> setbacks = delivery.setbacks();
@@ -94,15 +107,13 @@ final class RetryPolicy {
             }
         });
         Optional<Instant> asked = setbacks.values().stream()
-                .flatMap(result ->
-                        result instanceof CallResult.Later later ? Stream.of(now.plus(later.delay())) : Stream.empty())
+                .flatMap(result -> waitAskedBy(result, delivery.row.stored, now).stream())
+                .map(now::plus)
                 .max(Comparator.naturalOrder());
-        boolean onlyTheBroker =
-                note.owed().size() == 1 && setbacks.get(note.owed().get(0)) instanceof CallResult.Unavailable;
-        Change free = Change.waitUntil(
-                        onlyTheBroker
-                                ? Parking.FOR_BROKER
-                                : asked.orElseGet(() -> now.plus(jittered(WAIT_AFTER_FAULT))))
+        // With no setback, it was given up between two of its listeners, and can go on at once.
+        Change free = (setbacks.isEmpty()
+                        ? Change.HAND_BACK
+                        : Change.waitUntil(asked.orElseGet(() -> now.plus(jittered(WAIT_AFTER_FAULT)))))
                 .withAttempts(attempts)
                 .withNote(note);
         if (failures.isEmpty()) {
@@ -115,9 +126,18 @@ final class RetryPolicy {
                 Collections.max(List.of(asked.orElse(Instant.MIN), retryAt(attempts + 1, now))));
     }
 
+    private static Optional<Duration> waitAskedBy(CallResult result, StoredRow row, Instant now) {
+        if (result instanceof CallResult.Later later) {
+            return Optional.of(later.delay());
+        }
+        return result instanceof CallResult.Unavailable || result instanceof CallResult.Deferred
+                ? Optional.of(waitForBroker(row, now))
+                : Optional.empty();
+    }
+
     private Outcome spendAttempt(
             Delivery delivery, Map<String, CallResult.Failed> failures, Change free, Instant retryAt) {
-        int attempts = delivery.row.attempts() + 1;
+        int attempts = delivery.attempts + 1;
         String error = errorOf(failures.entrySet().stream()
                 .map(each -> each.getKey() + ": " + each.getValue().reason())
                 .toList());

@@ -1,385 +1,512 @@
 package io.outboxee.internal.engine;
 
-import io.outboxee.internal.config.EngineSettings;
-import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.config.SubscriptionConfig;
+import io.outboxee.internal.engine.order.Claim;
+import io.outboxee.internal.engine.order.CopiesAhead;
 import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.Claim;
+import io.outboxee.internal.model.ClaimRange;
+import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.model.Copy;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Lease;
 import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.model.Settled;
+import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
-import java.time.Duration;
+import io.outboxee.internal.model.SubscriptionState;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what runs next on one queue. A claimed row waits for its key, then for a worker for each of its subscribers
- * in turn, and leaves as an outcome. There are no threads, locks or SQL here: callers synchronize on this object.
+ * Decides what this node does next with one store. Claims come in, calls and writes go out, and no method blocks or touches
+ * the database, so a test can play any interleaving. This object's lock guards all of the state behind it.
+ *
+ * <p>An outbox row is leased once, and offered to every subscription that wants it. Each of those either finishes the event
+ * under that lease, or gets a copy in the transaction that marks the row published. It gets one when its call fails, and
+ * when the row's time is up. A call that is still running then keeps going: its copy is made under a lease of this node,
+ * and the call settles the copy.
  */
-final class Scheduler implements CallSupervisor.Hooks {
-    /** Batches that may be held beyond one for each worker: being relayed, waiting, or waiting to be written. */
-    private static final int SPARE_BATCHES = 8;
-    /** Batches that may wait for a slow broker. Further rows are parked, to leave room for the listeners' rows. */
-    private static final int BATCHES_FOR_RELAY = 4;
+final class Scheduler {
+    private static final String FOR_ANOTHER_NODE = "another node";
 
-    private static final Duration SLOW_BROKER = Duration.ofMillis(500);
-    private static final CallResult PARKED = new CallResult.Unavailable("parked");
-    private static final String ANOTHER_NODE = "";
+    private final String node;
+    private final SubscriptionConfig config;
+    private final RandomGenerator random;
+    private final Pace pace;
+    private final RetryPolicy sharedPolicy;
+    private final StuckRows waitingForNodes;
+    private final Map<String, SubscriptionScheduler> subscriptions = new TreeMap<>();
+    private final Map<String, HeldQueue> queues = new TreeMap<>();
+    private final HeldQueue outbox;
+    private Audience audience;
+    private long tokens;
+    private boolean closed;
+    private boolean suspended;
 
-    final WorkerPool listeners;
-    final WorkerPool relay = new WorkerPool(1);
-    final HeldRows held;
-    final OutcomeBuffer outcomes;
-    final BusyKeys busyKeys = new BusyKeys();
-    final CircuitBreaker breaker = new CircuitBreaker();
-
-    private final EngineSettings settings;
-    private final Audience audience;
-    private final RetryPolicy policy;
-    private final CallSupervisor supervisor;
-    private final StuckRows stuck;
-    private final Deque<Delivery> suspects = new ArrayDeque<>();
-    private @Nullable Delivery activeSuspect;
-    private boolean paused;
-    private boolean halted;
-
-    Scheduler(EngineSettings settings, Audience audience, RandomGenerator random) {
-        this.settings = settings;
+    /** The node's name begins each of its tokens. */
+    Scheduler(String node, SubscriptionConfig config, Audience audience, RandomGenerator random) {
+        this.node = node;
+        this.config = config;
         this.audience = audience;
-        policy = new RetryPolicy(settings, random);
-        listeners = new WorkerPool(settings.concurrency());
-        held = new HeldRows(settings.lease());
-        outcomes = new OutcomeBuffer(settings.batchSize());
-        supervisor = new CallSupervisor(settings, List.of(listeners, relay));
-        stuck = new StuckRows(settings.pollInterval());
+        this.random = random;
+        pace = new Pace(config.defaults());
+        sharedPolicy = new RetryPolicy(config.defaults(), random);
+        waitingForNodes = new StuckRows(config.defaults().pollInterval());
+        outbox = queue(Registry.OUTBOX);
     }
 
-    /** Rows behind a call in progress do not count as work in hand, so a slow key cannot stop the claims. */
-    boolean hasRoom(Instant now) {
-        return !paused
-                && listeners.queuedWithFollowers() <= settings.batchSize() / 2
-                && room() > 0
-                && !supervisor.areAllOverdue(listeners, now);
-    }
-
-    /** How many more rows may be held before claims stop. */
-    int room() {
-        return (settings.concurrency() + SPARE_BATCHES) * settings.batchSize() - held.size();
-    }
-
-    boolean hasRoomForParkedRows() {
-        return relay.backlog() < BATCHES_FOR_RELAY * settings.batchSize() - settings.batchSize() / 2;
-    }
-
-    /** Takes a claim's rows, which are in id order. */
-    void add(Claim claim, Lease lease, Instant now) {
-        Map<String, KeyQueue> byKey = new HashMap<>();
-        List<Delivery> heads = new ArrayList<>();
-        for (StoredRow row : claim.rows()) {
-            KeyQueue earlier = row.key() == null ? null : byKey.get(row.key());
-            Delivery delivery = admit(row, claim.registry(), lease, earlier == null ? new KeyQueue() : earlier, now);
-            if (earlier != null) {
-                earlier.waiting.add(delivery);
-            } else {
-                heads.add(delivery);
-                if (row.key() != null) {
-                    byKey.put(row.key(), delivery.keyQueue);
-                }
-            }
+    /** Follows the registry: which queues are claimed, which subscriptions are held, and whether the outbox is shared. */
+    synchronized void follow(Audience latest, Instant now) {
+        audience = latest;
+        queues.values().forEach(this::assign);
+        subscriptions.values().forEach(each -> assign(each, now));
+        if (outbox.subscription == null && outbox.undecided().anyMatch(row -> !row.run.isShared())) {
+            shareRowsInHand(now);
         }
-        heads.forEach(head -> schedule(head, now));
     }
 
-    private Delivery admit(StoredRow row, Registry registry, Lease lease, KeyQueue keyQueue, Instant now) {
-        DeliveryNote note = DeliveryNote.parse(row.delivery());
-        Audience.Recipients recipients = audience.of(row, note, registry);
-        Delivery delivery = new Delivery(row, note, lease, recipients.present(), keyQueue);
-        held.add(delivery);
-        Optional<Change> refusal = policy.refusal(row, note, recipients, now);
-        refusal.ifPresent(change -> delivery.record(new CallResult.Ended(change), now));
-        Instant dueAt = refusal.map(Change::dueAt).orElse(null);
-        if (dueAt == null) {
-            stuck.passed(ANOTHER_NODE, row.id());
+    private void assign(HeldQueue queue) {
+        queue.subscription =
+                audience.subscriptionOf(queue.name).map(this::subscription).orElse(null);
+        queue.settings = queue.subscription == null ? config.defaults() : queue.subscription.settings;
+        queue.mayClaim = audience.rulesFor(queue.name).mayClaim();
+    }
+
+    private void assign(SubscriptionScheduler subscription, Instant now) {
+        if (suspended) {
+            subscription.halt(now);
+        } else if (closed
+                || audience.registry()
+                        .find(subscription.name)
+                        .filter(SubscriptionState::isHeld)
+                        .isPresent()) {
+            subscription.pause(now);
         } else {
-            String lacking = note.isFromLaterRelease()
-                    ? "a later release of the outbox"
-                    : String.join(" and ", recipients.missing());
-            stuck.putBack(ANOTHER_NODE, row.id(), new Stall(now, "events wait for a node that has " + lacking), dueAt);
+            subscription.resume();
         }
-        return delivery;
     }
 
-    /** Moves a row on whose turn has come: to the queue of its next subscriber, or to its outcome. */
-    private void schedule(Delivery first, Instant now) {
-        Delivery delivery = first;
-        while (delivery != null) {
-            if (delivery.isComplete()) {
-                delivery = finish(delivery, now).orElse(null);
-            } else if (halted
-                    || (paused && (!delivery.hasBegun() || delivery.next().isRemote()))) {
-                handBack(delivery, now);
-                return;
-            } else if (delivery.isSuspect() && !delivery.hasBegun() && !delivery.equals(activeSuspect)) {
-                suspects.add(delivery);
-                startNextSuspect(now);
-                return;
-            } else if (!delivery.next().isRemote()) {
-                // An event's listeners follow each other closely, but a batch gathers at the back of the queue.
-                boolean next = delivery.hasBegun() && delivery.next().batchSize() == 1;
-                listeners.add(delivery, next || delivery.isSuspect(), now);
-                return;
-            } else if (!breaker.admits(delivery.row.destination(), relay.hasFreeWorker(), now)) {
-                delivery.record(PARKED, now);
-            } else {
-                relay.add(delivery, false, now);
-                parkOverflow(now);
-                return;
+    private HeldQueue queue(String name) {
+        HeldQueue queue = queues.get(name);
+        if (queue == null) {
+            queue = new HeldQueue(name, config.defaults());
+            queues.put(name, queue);
+            assign(queue);
+        }
+        return queue;
+    }
+
+    private SubscriptionScheduler subscription(String name) {
+        SubscriptionScheduler subscription = subscriptions.get(name);
+        if (subscription == null) {
+            subscription = new SubscriptionScheduler(name, config.of(name), random);
+            subscriptions.put(name, subscription);
+            // It has no events yet, so the time plays no part.
+            assign(subscription, Instant.EPOCH);
+        }
+        return subscription;
+    }
+
+    /** What can be started for a queue now. */
+    synchronized Due due(String name, Instant now) {
+        HeldQueue queue = queue(name);
+        return new Due(
+                queue.decided.isDue(queue.settings.batchSize(), now), hasRoom(queue, now), queue.hasRunsToContinue());
+    }
+
+    /** Rows behind a call in progress do not count as waiting, so that a slow key cannot stop the claims. */
+    private boolean hasRoom(HeldQueue queue, Instant now) {
+        if (closed || suspended || !queue.mayClaim || !queue.claimSize.leaves(queue.room())) {
+            return false;
+        }
+        return queue.subscription == null
+                ? queue.undecidedRows() <= pace.claimLimit() / 2
+                : queue.subscription.takesRows(now) && queue.waitingForWorkers <= queue.settings.batchSize() / 2;
+    }
+
+    /** What the next claim asks for, if there is room for one. {@link #claimed} or {@link #claimEnded} must follow. */
+    synchronized Optional<ClaimRequest> beginClaim(String name, int window, Supplier<ClaimRange> range, Instant now) {
+        HeldQueue queue = queue(name);
+        if (!hasRoom(queue, now)) {
+            return Optional.empty();
+        }
+        String token = nextToken();
+        int limit = queue.subscription == null
+                ? pace.claimLimit()
+                : queue.claimSize.begin(token, queue.settings, queue.everDecided(), queue.room(), now);
+        // The odd row goes to due and fresh rows in turn, which is all the sharing that a claim of one row can do.
+        queue.favoursDueRows = !queue.favoursDueRows;
+        int dueShare = (limit + (queue.favoursDueRows ? 1 : 0)) / 2;
+        return Optional.of(new ClaimRequest(
+                token,
+                limit,
+                dueShare,
+                Math.max(limit, window),
+                now,
+                now.plus(queue.settings.lease()),
+                range.get(),
+                queue.takeRunsToContinue()));
+    }
+
+    private String nextToken() {
+        return node + ":" + ++tokens;
+    }
+
+    /**
+     * Takes a claim's rows, and tells whether the workers had run out of rows before it came.
+     *
+     * @param readers what the claim's own reading of the registry means
+     */
+    synchronized boolean claimed(String name, ClaimRequest request, Claim claim, Audience readers, Instant now) {
+        HeldQueue queue = queue(name);
+        boolean starved =
+                queue.waitingForWorkers == 0 && queue.settings.batchSize() > 1 && queue.settings.concurrency() > 1;
+        queue.decided.claimed(claim.more(), claim.waitsForBusyKeys());
+        if (!claim.rows().isEmpty()) {
+            Optional<String> owner = readers.subscriptionOf(name);
+            Collection<List<StoredRow>> runs = claim.runs();
+            Predicate<String> takesWork = owner.isPresent()
+                    ? owner.get()::equals
+                    : chooseSubscriptions(claim, runs.size(), readers, now)::contains;
+            Admission admission = new Admission(
+                    queue, new Lease(request.token(), request.until()), readers, claim.ahead(), takesWork, now);
+            runs.forEach(run -> owner.ifPresentOrElse(
+                    sole -> admission.admit(run, subscription(sole)), () -> admission.admitShared(run)));
+        }
+        claimEnded(name, request, now);
+        return starved;
+    }
+
+    synchronized void claimEnded(String name, ClaimRequest request, Instant now) {
+        queue(name).claimSize.ended(request.token());
+        queue(name).continued(request.finished().keySet(), now);
+    }
+
+    private Set<String> chooseSubscriptions(Claim claim, int runs, Audience readers, Instant now) {
+        Map<String, Integer> counts = new HashMap<>();
+        claim.rows()
+                .forEach(row -> readers.sharesOfOutboxRow(row, DeliveryNote.parse(row.delivery()))
+                        .forEach(share -> counts.merge(share.subscription(), 1, Integer::sum)));
+        Map<SubscriptionScheduler, Integer> wanted = new HashMap<>();
+        for (String name : readers.registry().names()) {
+            if (readers.rulesFor(name).mayClaim() && subscription(name).takesSharedRows(now)) {
+                wanted.put(subscription(name), counts.getOrDefault(name, 0));
             }
         }
+        return pace.choose(wanted, claim.rows().size(), runs, claim.more() || claim.waitsForBusyKeys(), now);
     }
 
-    /** The rest of a key goes on only behind a row that was delivered within its lease. Returns the next row. */
-    private Optional<Delivery> finish(Delivery delivery, Instant now) {
-        Outcome outcome = policy.conclude(delivery, now);
-        decide(outcome);
-        boolean goesOn = outcome.isPublished() && delivery.lease.holdsAt(now);
-        if (goesOn) {
-            busyKeys.delivered(delivery);
-        } else {
-            handBackFollowers(delivery);
-        }
-        Delivery follower = delivery.keyQueue.waiting.poll();
-        if (follower == null && listeners.queued() == 0) {
-            outcomes.ranDry(outcome);
-        }
-        return Optional.ofNullable(follower);
-    }
-
-    /** Gives a row up, with its key's later rows. It keeps note of the subscribers that have answered. */
-    private void handBack(Delivery delivery, Instant now) {
-        Outcome outcome = delivery.hasBegun() || delivery.hasAnswers()
-                ? policy.conclude(delivery, now)
-                : Outcome.of(delivery, Change.HAND_BACK);
-        decide(outcome);
-        handBackFollowers(delivery);
-        if (listeners.queued() == 0) {
-            outcomes.ranDry(outcome);
-        }
-    }
-
-    private void handBackFollowers(Delivery delivery) {
-        delivery.keyQueue.waiting.forEach(follower -> decide(Outcome.ofFollower(follower)));
-        delivery.keyQueue.waiting.clear();
-    }
-
-    private void decide(Outcome outcome) {
-        held.decided(outcome.delivery());
-        outcomes.add(outcome);
-    }
-
-    /** Suspects go one at a time, so that a crash points at one of them. */
-    private void startNextSuspect(Instant now) {
-        if (activeSuspect == null && !suspects.isEmpty()) {
-            activeSuspect = suspects.remove();
-            schedule(activeSuspect, now);
-        }
-    }
-
-    /** Begins the pool's next call, if there is one. {@link #complete} must follow. */
-    Optional<Call> next(WorkerPool pool, long outageMark, Instant now) {
-        Optional<Call> next =
-                pool.next(delivery -> held.hasTimeForCall(delivery, now), late -> handBack(late, now), now);
-        next.ifPresent(call -> call.deliveries.forEach(delivery -> {
-            delivery.call = call;
-            delivery.begin(outageMark);
-        }));
-        return next;
-    }
-
-    /** Takes the answers of a call that has returned. */
-    void complete(WorkerPool pool, Call call, List<CallResult> results, Instant now) {
-        pool.end(call, now);
-        if (!call.abandoned) {
-            apply(pool, call, supervisor.judge(call, results), now);
-        }
-    }
-
-    @Override
-    public void apply(WorkerPool pool, Call call, List<CallResult> results, Instant now) {
-        if (pool.equals(relay)) {
-            updateBreaker(call, results, now);
-        }
-        Deque<Delivery> untried = new ArrayDeque<>(0);
-        returnFollowers(call, results, now);
-        for (int i = 0; i < call.deliveries.size(); i++) {
-            if (call.isFollower(i)) {
-                continue;
-            }
-            Delivery delivery = call.deliveries.get(i);
-            CallResult result = results.get(i);
-            record(delivery, result, now);
-            if (result instanceof CallResult.NotTried && !paused && !breaker.isOpen()) {
-                untried.push(delivery);
-            } else {
-                schedule(delivery, now);
+    /** The subscriptions that need one more worker, once for each. {@link #first} or {@link #workerRefused} must follow. */
+    synchronized List<String> workersToStart() {
+        List<String> wanted = new ArrayList<>(0);
+        for (SubscriptionScheduler subscription : subscriptions.values()) {
+            while (subscription.pool.needsWorker()) {
+                wanted.add(subscription.name);
             }
         }
-        untried.forEach(delivery -> pool.add(delivery, true, now));
+        return wanted;
     }
 
-    /** Puts the rows that came along with their key's head back behind it. A setback is the head's alone. */
-    private void returnFollowers(Call call, List<CallResult> results, Instant now) {
-        for (int i = call.deliveries.size() - 1; i > 0; i--) {
-            if (call.isFollower(i)) {
-                Delivery follower = call.deliveries.get(i);
-                CallResult result = results.get(i);
-                boolean counts = result instanceof CallResult.Delivered || result instanceof CallResult.NotTried;
-                record(follower, counts ? result : CallResult.NOT_TRIED, now);
-                follower.keyQueue.waiting.addFirst(follower);
-            }
-        }
+    synchronized void workerRefused(String subscription) {
+        subscription(subscription).pool.started();
     }
 
-    private void record(Delivery delivery, CallResult result, Instant now) {
-        watchForFaults(delivery, result, now);
-        delivery.call = null;
-        delivery.record(result, now);
+    /** A new worker's first call, if there still is one. */
+    synchronized Optional<Call> first(String name, long outageMark, Instant now) {
+        subscription(name).pool.started();
+        return subscription(name).next(outageMark, now);
     }
 
-    private void watchForFaults(Delivery delivery, CallResult result, Instant now) {
-        String subscriber = delivery.next().id();
-        if (result instanceof CallResult.Fault fault) {
-            Stall stall = new Stall(now, "events cannot reach " + LogText.quote(subscriber) + ": " + fault.reason());
-            stuck.putBack(subscriber, delivery.row.id(), stall, now.plus(RetryPolicy.WAIT_AFTER_FAULT));
-        } else {
-            stuck.passed(subscriber, delivery.row.id());
-        }
+    /** Takes the answers of a call that has returned, and gives its worker the next. */
+    synchronized Optional<Call> next(
+            String name, Call returned, List<CallResult> results, long outageMark, Instant now) {
+        subscription(name).complete(returned, results, now);
+        return subscription(name).next(outageMark, now);
     }
 
-    private void updateBreaker(Call send, List<CallResult> results, Instant now) {
-        breaker.judge(send, results, now).ifPresent(reason -> openBreaker(reason, now, now));
-        if (!breaker.destinations.isEmpty()) {
-            relay.remove(queued -> breaker.destinations.isResting(queued.row.destination(), now))
-                    .forEach(delivery -> park(delivery, now));
-        }
-    }
-
-    @Override
-    public void openBreaker(String reason, Instant since, Instant now) {
-        breaker.open(reason, since, now);
-        relay.remove(any -> true).forEach(delivery -> schedule(delivery, now));
-    }
-
-    // Rows that wait behind their key take up room too, though a few keys never make a long queue.
-    private void parkOverflow(Instant now) {
-        int limit = BATCHES_FOR_RELAY * settings.batchSize();
-        if (!relay.isSlowerThan(SLOW_BROKER, now) || !audience.hasListeners()) {
-            return;
-        }
-        while (relay.queued() > 0 && relay.backlog() > limit) {
-            park(relay.removeLast(), now);
-            breaker.destinations.othersParked();
-        }
-        if (relay.backlog() > limit) {
-            relay.inCalls().forEach(this::handBackFollowers);
-        }
-    }
-
-    private void park(Delivery delivery, Instant now) {
-        delivery.record(PARKED, now);
-        schedule(delivery, now);
+    /** Queues a call of the application's observers. False if too many wait already. */
+    synchronized boolean addNotice(String subscription, Runnable notice) {
+        return subscription(subscription).pool.add(notice);
     }
 
     /** Applies the time limits, and returns the calls to interrupt. */
-    List<Call> tick(Instant now) {
-        List<Call> timedOut = supervisor.tick(this, now);
-        if (supervisor.areAllOverdue(listeners, now)) {
-            handBackQueued(listeners, any -> true, now);
+    synchronized List<Call> tick(Instant now) {
+        if (outbox.undecided().anyMatch(row -> row.run.isLate(now))) {
+            for (SubscriptionScheduler subscription : subscriptions.values()) {
+                handOver(subscription, subscription.withdraw(delivery -> delivery.row.run.isLate(now), now), now);
+            }
         }
-        parkOverflow(now);
+        List<Call> timedOut = new ArrayList<>(0);
+        subscriptions.values().forEach(each -> timedOut.addAll(each.tick(now)));
         return timedOut;
     }
 
-    @Override
-    public void stopWaitingFor(Call call, Instant now) {
-        call.deliveries.forEach(this::handBackFollowers);
-        if (activeSuspect != null && call.deliveries.contains(activeSuspect)) {
-            activeSuspect = null;
-            startNextSuspect(now);
+    /**
+     * A second subscription has appeared. The rows that the first had to itself go back to be offered to both, and those
+     * in its calls are copied, so that a long call does not hold up their keys for the newcomer.
+     */
+    private void shareRowsInHand(Instant now) {
+        for (SubscriptionScheduler subscription : subscriptions.values()) {
+            List<Delivery> inCalls =
+                    subscription.withdraw(each -> each.row.run.queue.equals(outbox) && !each.row.run.isShared(), now);
+            for (Delivery delivery : inCalls) {
+                HeldRow row = delivery.row;
+                Distribution.of(audience, Registry.OUTBOX, row.stored, row.note, new CopiesAhead(), none -> false, now)
+                        .copies
+                        .stream()
+                        .filter(copy -> !audience.registry()
+                                .subscriptionOf(copy.queue())
+                                .equals(subscription.name))
+                        .filter(copy -> row.copies.stream()
+                                .noneMatch(made -> made.queue().equals(copy.queue())))
+                        .toList()
+                        .forEach(row.copies::add);
+            }
+            handOver(subscription, inCalls, now);
         }
     }
 
-    /** What must be written to keep the leases, and to save what has been done under them. */
-    Map<HeldRows.Renewal, List<Delivery>> renewals(Instant now) {
-        return held.renewals(
-                call -> supervisor.isOverdue(call, now), call -> supervisor.unreportedTimeout(call, now), now);
-    }
-
-    void written(List<Outcome> written, Instant now) {
-        held.written(written.size());
-        if (activeSuspect != null
-                && written.stream().anyMatch(outcome -> outcome.delivery().equals(activeSuspect))) {
-            activeSuspect = null;
-            startNextSuspect(now);
+    /** Moves events that are in calls from their outbox rows to copies, which are made under a lease of this node. */
+    private void handOver(SubscriptionScheduler subscription, List<Delivery> inCalls, Instant now) {
+        if (inCalls.isEmpty()) {
+            return;
+        }
+        HeldQueue target = queue(subscription.name);
+        Lease lease = new Lease(nextToken(), now.plus(subscription.settings.lease()));
+        Map<Run, Run> runs = new HashMap<>();
+        for (Delivery delivery : inCalls) {
+            HeldRow row = delivery.row;
+            Run run = runs.computeIfAbsent(row.run, unused -> new Run(target, null));
+            run.mayBeContinued = false;
+            HeldRow copy = new HeldRow(row.stored, row.note, row.source, run, HeldRow.NOT_INSERTED, lease);
+            copy.envelope = row.envelope;
+            target.add(copy);
+            delivery.moveTo(copy);
+            row.copies.add(new Copy(
+                    row.id,
+                    target.name,
+                    Change.waitUntil(lease.until())
+                            .withAttempts(delivery.attempts)
+                            .withNote(delivery.note()),
+                    lease.token()));
+            row.handedOver.add(copy);
+            if (row.run.isShared()) {
+                outbox.finishIfDecided(row.run, now);
+            } else {
+                outbox.finish(row, now);
+            }
         }
     }
 
-    /** The keys that need no row released yet, as this node has their next rows or is claiming them. */
-    Set<String> keysInHand(Instant now) {
-        Set<String> keys = held.keys(now);
-        keys.addAll(busyKeys.beingClaimed());
-        return keys;
+    /** What must be written to keep a queue's leases, and to save what has been done under them. */
+    synchronized Map<HeldQueue.Renewal, List<HeldRow>> renewals(String name, Instant now) {
+        return queue(name).renewals(now);
     }
 
-    /** Hands back every row whose first call has not begun, now and until {@link #resume()}. */
-    void pause(Instant now) {
-        paused = true;
-        handBackQueued(listeners, delivery -> !delivery.hasBegun(), now);
-        handBackQueued(relay, any -> true, now);
-        listeners.inCalls().forEach(this::handBackFollowers);
-        relay.inCalls().forEach(this::handBackFollowers);
+    synchronized void renewed(HeldQueue.Renewal renewal, List<HeldRow> rows, Set<Long> kept) {
+        HeldQueue.renewed(renewal, rows, kept);
     }
 
-    void resume() {
-        paused = false;
+    /** The rows whose leases are to be ended, each key's in their turn. {@link #written} must follow. */
+    synchronized List<HeldRow> takeDecided(String name) {
+        return queue(name).decided.take();
     }
 
-    /** After a pause: rows that are under way call no further subscriber. */
-    void halt(Instant now) {
-        halted = true;
-        handBackQueued(listeners, any -> true, now);
-    }
-
-    private void handBackQueued(WorkerPool pool, Predicate<Delivery> which, Instant now) {
-        pool.remove(which).forEach(delivery -> handBack(delivery, now));
-        while (!suspects.isEmpty()) {
-            handBack(suspects.remove(), now);
+    synchronized void written(String name, List<HeldRow.Ending> endings, Settled settled, Instant began, Instant now) {
+        queue(name).written(endings.size());
+        queue(name).decided.written(began, now);
+        for (HeldRow.Ending ending : endings) {
+            ending.row().run.broken |= !settled.wrote(ending.settlement())
+                    && !ending.settlement().copies().isEmpty();
+            ending.outcomes().forEach(outcome -> outcome.delivery().subscription.ended(outcome.delivery(), now));
+            ending.row().handedOver.forEach(copy -> inserted(copy, settled, now));
         }
     }
 
-    /** What holds up rows at this moment. */
-    List<Stall> stalls(boolean leasesExpire, Instant now) {
-        if (paused) {
-            return List.of();
+    /** A call that has ended in the meantime is settled only now, after its copy. */
+    private static void inserted(HeldRow copy, Settled settled, Instant now) {
+        Long id = settled.leasedCopies()
+                .getOrDefault(copy.lease.token(), Map.of())
+                .get(copy.stored.outboxId());
+        // If the outbox row was lost, there is no copy. The call's result then meets no row, as any late result does.
+        copy.id = id == null ? Long.MIN_VALUE : id;
+        copy.lease = id == null ? copy.lease.lost() : copy.lease;
+        if (copy.hasOutcome()) {
+            copy.run.queue.finish(copy, now);
         }
-        List<Stall> stalls = new ArrayList<>(stuck.stalls(now));
-        breaker.stall().ifPresent(stalls::add);
-        listeners.stall(!suspects.isEmpty()).ifPresent(stalls::add);
-        stalls.addAll(supervisor.stalls(leasesExpire, now));
-        // A send that hangs is first of all an outage.
-        if (relay.calls().stream().allMatch(call -> call.reported)) {
-            relay.stall(false).ifPresent(stalls::add);
-        }
+    }
+
+    synchronized Set<String> busyKeys(String name, Instant now) {
+        return queue(name).busyKeys(now);
+    }
+
+    synchronized boolean isAttended(String name, Instant now) {
+        return queue(name).isAttended(now);
+    }
+
+    synchronized int heldRows(String name) {
+        return queue(name).size();
+    }
+
+    synchronized boolean areWorkersIdle() {
+        return subscriptions.values().stream().allMatch(each -> each.pool.isIdle());
+    }
+
+    /** Starts no more claims, and hands back the events that wait. */
+    synchronized void close(Instant now) {
+        closed = true;
+        subscriptions.values().forEach(each -> assign(each, now));
+    }
+
+    /** Begins no call at all until {@link #resume}, and hands back whatever is not in one. Returns the calls to interrupt. */
+    synchronized List<Call> suspend(Instant now) {
+        suspended = true;
+        subscriptions.values().forEach(each -> assign(each, now));
+        return subscriptions.values().stream()
+                .flatMap(each -> each.pool.calls().stream())
+                .toList();
+    }
+
+    synchronized void resume(Instant now) {
+        suspended = false;
+        subscriptions.values().forEach(each -> assign(each, now));
+    }
+
+    synchronized Optional<String> relayOutage(Instant now) {
+        return subscriptions.values().stream()
+                .flatMap(each -> each.relayOutage(now).stream())
+                .findFirst();
+    }
+
+    /** What holds up events at this moment, by subscription. Under {@link Registry#OUTBOX} is what no one of them causes. */
+    synchronized Map<String, List<Stall>> stalls(boolean leasesExpire, Instant now) {
+        Map<String, List<Stall>> stalls = new TreeMap<>();
+        stalls.put(Registry.OUTBOX, waitingForNodes.stalls(now));
+        subscriptions.forEach((name, each) -> stalls.put(name, each.stalls(leasesExpire, now)));
         return stalls;
+    }
+
+    /**
+     * What can be started for a queue.
+     *
+     * @param hasRunsToContinue whether a claim is wanted although nothing has woken the queue
+     */
+    record Due(boolean write, boolean hasRoom, boolean hasRunsToContinue) {}
+
+    /** Turns the runs of one claim into deliveries. */
+    private final class Admission {
+        private final HeldQueue queue;
+        private final Lease lease;
+        private final Audience readers;
+        private final CopiesAhead ahead;
+        private final Predicate<String> takesWork;
+        private final Instant now;
+
+        Admission(
+                HeldQueue queue,
+                Lease lease,
+                Audience readers,
+                CopiesAhead ahead,
+                Predicate<String> takesWork,
+                Instant now) {
+            this.queue = queue;
+            this.lease = lease;
+            this.readers = readers;
+            this.ahead = ahead;
+            this.takesWork = takesWork;
+            this.now = now;
+        }
+
+        /** For rows that one subscription has to itself. Each keeps its own attempts and error, and is settled by itself. */
+        void admit(List<StoredRow> rows, SubscriptionScheduler subscription) {
+            Run run = new Run(queue, null);
+            // The claim for a listener's own queue would take this run, while it is being written, for an earlier copy.
+            run.mayBeContinued = queue.name.equals(Registry.OUTBOX) || queue.name.equals(subscription.name);
+            Deque<Delivery> keyQueue = new ArrayDeque<>(rows.size());
+            for (StoredRow stored : rows) {
+                HeldRow row = hold(stored, run);
+                Distribution distribution = distribute(row);
+                List<Subscriber> listeners = distribution.offers.isEmpty()
+                        ? List.of()
+                        : distribution.offers.get(0).here();
+                Delivery delivery = new Delivery(row, subscription, listeners, stored.attempts(), keyQueue);
+                refusal(row, distribution, subscription.policy, false)
+                        .or(() -> listeners.isEmpty() && !row.copies.isEmpty()
+                                ? Optional.of(Change.PUBLISH)
+                                : Optional.empty())
+                        .ifPresent(change -> delivery.record(new CallResult.Ended(change), now));
+                keyQueue.add(delivery);
+            }
+            subscription.schedule(keyQueue.remove(), now);
+        }
+
+        /** For outbox rows that several subscriptions share. */
+        void admitShared(List<StoredRow> rows) {
+            Run run = new Run(queue, now.plus(Pace.ROW_TIME));
+            Map<String, Deque<Delivery>> keyQueues = new LinkedHashMap<>();
+            boolean blocked = false;
+            for (StoredRow stored : rows) {
+                HeldRow row = hold(stored, run);
+                Distribution distribution = blocked ? null : distribute(row);
+                row.change = distribution == null
+                        ? Change.HAND_BACK
+                        : refusal(row, distribution, sharedPolicy, true).orElse(Change.PUBLISH);
+                blocked = row.change.status() != Status.PUBLISHED;
+                for (Audience.Share offer :
+                        distribution == null || blocked ? List.<Audience.Share>of() : distribution.offers) {
+                    Deque<Delivery> keyQueue =
+                            keyQueues.computeIfAbsent(offer.subscription(), unused -> new ArrayDeque<>(rows.size()));
+                    int attempts = stored.attempts() > 0 && row.note.blames(offer.ids()) ? stored.attempts() : 0;
+                    keyQueue.add(
+                            new Delivery(row, subscription(offer.subscription()), offer.here(), attempts, keyQueue));
+                }
+            }
+            queue.finishIfDecided(run, now);
+            keyQueues.forEach((name, keyQueue) -> subscription(name).schedule(keyQueue.remove(), now));
+        }
+
+        private HeldRow hold(StoredRow stored, Run run) {
+            HeldRow row =
+                    new HeldRow(stored, DeliveryNote.parse(stored.delivery()), queue.name, run, stored.id(), lease);
+            queue.add(row);
+            return row;
+        }
+
+        private Distribution distribute(HeldRow row) {
+            Distribution distribution =
+                    Distribution.of(readers, queue.name, row.stored, row.note, ahead, takesWork, now);
+            row.copies.addAll(distribution.copies);
+            return distribution;
+        }
+
+        private Optional<Change> refusal(HeldRow row, Distribution distribution, RetryPolicy policy, boolean shared) {
+            Optional<Change> refusal = policy.refusal(row.stored, row.note, distribution, shared, now);
+            Instant dueAt = refusal.map(Change::dueAt).orElse(null);
+            if (dueAt == null) {
+                waitingForNodes.passed(FOR_ANOTHER_NODE, row.stored.outboxId());
+            } else {
+                String cause = row.note.isFromLaterRelease()
+                        ? "a node that has a later release of the outbox"
+                        : distribution.missing.isEmpty()
+                                ? "earlier events of their key, which a subscription that their listener has left still holds"
+                                : "a node that has " + String.join(" and ", distribution.missing);
+                waitingForNodes.putBack(
+                        FOR_ANOTHER_NODE, row.stored.outboxId(), new Stall(now, "events wait for " + cause), dueAt);
+            }
+            return refusal;
+        }
     }
 }

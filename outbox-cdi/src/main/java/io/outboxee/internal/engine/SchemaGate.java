@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,23 +19,27 @@ public final class SchemaGate {
     // Longer than the longest pause between two tries.
     private static final Duration WRITER_WAIT = Duration.ofSeconds(6);
 
-    private final Outage.Job preparation;
-    private final Outage outage;
+    private final Task.Job preparation;
+    private final Task.Job registration;
+    private final Tasks tasks;
     private final Runnable opened;
-    private final Outage.Step step;
-    private final Loop loop;
+    private final Task task;
     private final CountDownLatch firstTry = new CountDownLatch(1);
     private final CountDownLatch open = new CountDownLatch(1);
     private volatile @Nullable Proof proof;
     private volatile boolean prepared;
+    private volatile boolean passed;
     private volatile @Nullable SchemaMismatch mismatch;
 
-    SchemaGate(Outage.Job preparation, Outage outage, Executor executor, Runnable opened) {
+    /** The registration comes last, so that a node which is refused leaves no trace in the registry. */
+    SchemaGate(Task.Job preparation, Task.Job registration, Tasks tasks, Runnable opened) {
         this.preparation = preparation;
-        this.outage = outage;
+        this.registration = registration;
+        this.tasks = tasks;
         this.opened = opened;
-        step = outage.step("preparing the tables");
-        loop = new Loop(executor, this::round);
+        task = tasks.add("preparing the tables", this::round)
+                .every(() -> passed ? Optional.empty() : Optional.of(Duration.ZERO))
+                .then(this::afterRound);
     }
 
     /** Call it before the first tick. */
@@ -49,12 +52,12 @@ public final class SchemaGate {
         if (!isOpen() && (mismatch != null || !opensWithin(open, WRITER_WAIT))) {
             throw new SQLException(
                     "Nothing is written before the outbox's tables and data source have passed their checks: "
-                            + Objects.requireNonNullElse(outage.error(), "those have not finished"));
+                            + Objects.requireNonNullElse(tasks.error(), "those have not finished"));
         }
     }
 
     Optional<Stall> stall() {
-        return isOpen() ? Optional.empty() : step.stall();
+        return isOpen() ? Optional.empty() : task.stall();
     }
 
     boolean isOpen() {
@@ -62,13 +65,11 @@ public final class SchemaGate {
     }
 
     boolean isIdle() {
-        return loop.isIdle();
+        return task.isIdle();
     }
 
     void tick(Instant now) {
-        if (step.mayTry(now) && loop.isIdle()) {
-            step.request(loop);
-        }
+        task.tick(now);
     }
 
     boolean await(Duration wait) {
@@ -78,7 +79,7 @@ public final class SchemaGate {
         // The proof runs on the deploying thread: until the deployment is over, a server keeps others from session
         // beans.
         if (prepared && !isOpen()) {
-            prove();
+            task.runHere();
         }
         SchemaMismatch found = mismatch;
         if (found != null) {
@@ -87,41 +88,37 @@ public final class SchemaGate {
         return isOpen();
     }
 
-    private void round() {
-        if (!prepared) {
-            prepared = attempt(preparation);
-            if (prepared && proof == null) {
-                open();
+    private void round() throws Exception {
+        Proof required = proof;
+        try {
+            if (!prepared) {
+                preparation.run();
+                prepared = true;
+                if (required != null) {
+                    mismatch = null;
+                    return;
+                }
             }
-            firstTry.countDown();
-        } else if (isOpen()) {
-            step.skip();
-        } else {
-            prove();
+            if (!passed) {
+                if (required != null) {
+                    required.run();
+                }
+                registration.run();
+                passed = true;
+            }
+            mismatch = null;
+        } catch (SchemaMismatch unfit) {
+            mismatch = unfit;
+            throw unfit;
         }
     }
 
-    private void prove() {
-        if (attempt(Objects.requireNonNull(proof)::run)) {
-            open();
+    private void afterRound() {
+        if (passed && !isOpen()) {
+            open.countDown();
+            opened.run();
         }
-    }
-
-    private void open() {
-        open.countDown();
-        opened.run();
-    }
-
-    private boolean attempt(Outage.Job job) {
-        return step.run(() -> {
-            try {
-                job.run();
-                mismatch = null;
-            } catch (SchemaMismatch unfit) {
-                mismatch = unfit;
-                throw unfit;
-            }
-        });
+        firstTry.countDown();
     }
 
     private static boolean opensWithin(CountDownLatch latch, Duration wait) {

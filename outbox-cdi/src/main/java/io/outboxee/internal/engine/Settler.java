@@ -1,8 +1,11 @@
 package io.outboxee.internal.engine;
 
+import io.outboxee.internal.engine.order.KeyHeads;
+import io.outboxee.internal.engine.order.Settlements;
 import io.outboxee.internal.model.Settled;
+import io.outboxee.internal.model.Settlement;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.WorkQueue;
+import io.outboxee.internal.store.RowTable;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,156 +13,113 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
 
-/** Writes outcomes in batches and renews leases. What it cannot write, it keeps until the database is back. */
+/** Writes what has become of one queue's rows, and renews their leases. What it cannot write, it keeps until it can. */
 final class Settler {
-    private final WorkQueue queue;
+    private final String queue;
+    private final RowTable table;
     private final Scheduler scheduler;
-    private final boolean blockOnFailure;
-    private final Outage outage;
-    private final Environment environment;
+    private final Tasks tasks;
     private final Hooks hooks;
-    private final Outage.Step step;
-    private final Loop loop;
-    private final Lock oneAtATime = new ReentrantLock();
-    private final List<Outcome> unwritten = new ArrayList<>();
+    private final Task task;
+    private final List<HeldRow> unwritten = new ArrayList<>();
     private final Set<String> keysToRelease = new HashSet<>();
+    private boolean isRetry;
     private volatile boolean ticked;
     private volatile boolean stopping;
 
-    Settler(
-            WorkQueue queue,
-            Scheduler scheduler,
-            boolean blockOnFailure,
-            Outage outage,
-            Environment environment,
-            Hooks hooks) {
+    Settler(String queue, QueueConsumer.Shared shared, Hooks hooks) {
         this.queue = queue;
-        this.scheduler = scheduler;
-        this.blockOnFailure = blockOnFailure;
-        this.outage = outage;
-        this.environment = environment;
         this.hooks = hooks;
-        step = outage.step("settling rows and renewing leases");
-        loop = new Loop(environment.executor(), this::round);
+        table = shared.store().table(queue);
+        scheduler = shared.scheduler();
+        tasks = shared.tasks();
+        task = tasks.add("settling rows and renewing leases", this::round).then(hooks::advance);
+    }
+
+    Task task() {
+        return task;
     }
 
     void tick() {
-        if (holdsRows() || step.isFailing()) {
+        if (scheduler.heldRows(queue) > 0) {
             ticked = true;
-            step.request(loop);
+            task.request();
         }
-    }
-
-    void startIfDue() {
-        boolean due;
-        synchronized (scheduler) {
-            due = scheduler.outcomes.isDue(environment.now());
-        }
-        if (due && !step.isFailing()) {
-            step.request(loop);
-        }
-    }
-
-    Outage.Step step() {
-        return step;
     }
 
     /** One round on the caller's thread, as a stopping server may refuse us another. True if all is written. */
-    boolean stopRound() {
+    boolean roundWhileStopping() {
         stopping = true;
-        ticked = true;
-        round();
-        return loop.isIdle() && !holdsRows();
+        if (scheduler.heldRows(queue) > 0) {
+            ticked = true;
+            task.runHere();
+        }
+        return task.isIdle() && scheduler.heldRows(queue) == 0;
     }
 
-    private boolean holdsRows() {
-        synchronized (scheduler) {
-            return scheduler.held.size() > 0;
+    private void round() throws SQLException {
+        if (ticked) {
+            ticked = false;
+            renew();
         }
-    }
-
-    private void round() {
-        if (!step.mayTry(environment.now()) || !oneAtATime.tryLock()) {
-            return;
-        }
-        try {
-            step.run(() -> {
-                if (ticked) {
-                    ticked = false;
-                    renew();
-                }
-                write();
-                releaseKeys();
-            });
-        } finally {
-            oneAtATime.unlock();
-        }
-        hooks.startDueWork();
+        write();
+        releaseKeys();
     }
 
     private void renew() throws SQLException {
-        Map<HeldRows.Renewal, List<Delivery>> renewals;
-        synchronized (scheduler) {
-            renewals = scheduler.renewals(environment.now());
-        }
-        for (Map.Entry<HeldRows.Renewal, List<Delivery>> each : renewals.entrySet()) {
-            List<Long> ids = each.getValue().stream()
-                    .map(delivery -> delivery.row.id())
-                    .sorted()
-                    .toList();
-            Set<Long> kept =
-                    queue.renew(each.getKey().token(), ids, each.getKey().change());
-            synchronized (scheduler) {
-                scheduler.held.renewed(each.getKey(), each.getValue(), kept);
-            }
+        for (Map.Entry<HeldQueue.Renewal, List<HeldRow>> each :
+                scheduler.renewals(queue, tasks.now()).entrySet()) {
+            List<Long> ids =
+                    each.getValue().stream().map(row -> row.id).sorted().toList();
+            HeldQueue.Renewal renewal = each.getKey();
+            scheduler.renewed(
+                    renewal,
+                    each.getValue(),
+                    table.inTransaction(rows -> rows.renew(renewal.token(), ids, renewal.change())));
         }
     }
 
     private void write() throws SQLException {
-        synchronized (scheduler) {
-            unwritten.addAll(scheduler.outcomes.take());
-        }
+        unwritten.addAll(scheduler.takeDecided(queue));
         if (unwritten.isEmpty()) {
             return;
         }
-        List<Outcome> batch = new ArrayList<>(unwritten);
-        batch.replaceAll(outcome -> outcome.excusedIf(outage, stopping));
-        Instant began = environment.now();
-        Settled settled = queue.settle(batch.stream().map(Outcome::settlement).toList(), began);
-        if (settled.lost() > 0) {
-            settled = new Settled(settled.lost() - withdrawLateExcuses(batch, began), settled.notFailed());
+        List<HeldRow.Ending> endings = new ArrayList<>(unwritten.size());
+        unwritten.forEach(row -> endings.add(row.ending(outcome -> outcome.excusedIf(tasks, stopping))));
+        boolean followsFailure = isRetry;
+        isRetry = true;
+        Instant began = tasks.now();
+        Settled settled = Settlements.write(
+                table, endings.stream().map(HeldRow.Ending::settlement).toList(), began);
+        if (followsFailure && settled.lost() > 0) {
+            findFailuresWrittenEarlier(endings);
         }
+        isRetry = false;
         unwritten.clear();
-        hooks.written(batch, settled);
-        for (Outcome outcome : batch) {
-            String key = outcome.delivery().row.key();
-            if (key != null && outcome.change().status() != Status.PENDING) {
-                keysToRelease.add(key);
+        scheduler.written(queue, endings, settled, began, tasks.now());
+        for (HeldRow.Ending ending : endings) {
+            Settlement settlement = ending.settlement();
+            if (settlement.key() != null && settlement.change().status() != Status.PENDING) {
+                keysToRelease.add(settlement.key());
             }
         }
-        synchronized (scheduler) {
-            scheduler.outcomes.written(began, environment.now());
-            scheduler.written(batch, environment.now());
-        }
+        hooks.written(endings, settled, followsFailure);
     }
 
-    /** A try that seemed to fail may have written a failure that has since been excused. It must still be announced. */
-    private int withdrawLateExcuses(List<Outcome> batch, Instant now) throws SQLException {
-        int withdrawn = 0;
-        for (int i = 0; i < batch.size(); i++) {
-            Outcome failure = unwritten.get(i);
-            // The lease has ended either way, so this only asks.
-            if (failure.change().status() == Status.FAILED
-                    && batch.get(i).change().status() != Status.FAILED
-                    && queue.settle(List.of(failure.settlement()), now).lost() == 0) {
-                batch.set(i, failure);
-                withdrawn++;
+    /**
+     * A try that seemed to fail may have made a row FAILED. The outage has since excused its listener, but the row stays as
+     * it was written, so that failure must still be announced.
+     */
+    private void findFailuresWrittenEarlier(List<HeldRow.Ending> endings) throws SQLException {
+        for (int i = 0; i < endings.size(); i++) {
+            HeldRow.Ending unexcused = endings.get(i).row().ending(UnaryOperator.identity());
+            if (unexcused.settlement().change().status() == Status.FAILED
+                    && table.inTransaction(rows -> Settlements.hasFailed(rows, unexcused.settlement()))) {
+                endings.set(i, unexcused);
             }
         }
-        return withdrawn;
     }
 
     private void releaseKeys() throws SQLException {
@@ -167,25 +127,24 @@ final class Settler {
             return;
         }
         Set<String> free = new HashSet<>(keysToRelease);
-        synchronized (scheduler) {
-            free.removeAll(scheduler.keysInHand(environment.now()));
-        }
-        if (!free.isEmpty()) {
-            int released = queue.releaseKeys(free, blockOnFailure);
-            keysToRelease.removeAll(free);
-            if (released > 0) {
-                hooks.released();
-            }
+        free.removeAll(scheduler.busyKeys(queue, tasks.now()));
+        int released = KeyHeads.release(table, free, hooks.blocksOnFailure());
+        keysToRelease.removeAll(free);
+        if (released > 0) {
+            hooks.released();
         }
     }
 
     /** What follows from a round. */
     interface Hooks {
-        void written(List<Outcome> outcomes, Settled settled);
+        /** The last argument says that an earlier try may have written some of them. */
+        void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure);
 
         /** Parked rows have become claimable. */
         void released();
 
-        void startDueWork();
+        boolean blocksOnFailure();
+
+        void advance();
     }
 }

@@ -13,6 +13,8 @@ import java.util.Map;
 final class StuckRows {
     private static final Duration MARGIN = Duration.ofSeconds(5);
 
+    private static final int MOST_CAUSES = 100;
+
     private final Duration pollInterval;
     private final Map<String, Witness> byCause = new LinkedHashMap<>();
 
@@ -22,6 +24,9 @@ final class StuckRows {
 
     void putBack(String cause, long rowId, Stall stall, Instant dueAt) {
         Witness first = byCause.get(cause);
+        if (first == null && byCause.size() >= MOST_CAUSES) {
+            return;
+        }
         Instant expires = dueAt.plus(pollInterval).plus(MARGIN);
         byCause.put(
                 cause,

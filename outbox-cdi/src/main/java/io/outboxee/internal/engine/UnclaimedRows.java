@@ -1,7 +1,7 @@
 package io.outboxee.internal.engine;
 
 import io.outboxee.internal.config.EngineSettings;
-import io.outboxee.internal.store.WorkQueue;
+import io.outboxee.internal.store.RowTable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,25 +12,26 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Catches the stalls that nothing else explains. While this node has no work, it asks the queue now and then for a due
- * row that no node attends to. The same row twice in a row is a stall.
+ * Catches the stalls that nothing else explains. While this node has no work on a queue, it asks now and then for a due row
+ * that no node attends to. The same row twice in a row is a stall.
  */
 final class UnclaimedRows {
     private static final Duration WHILE_STALLED = Duration.ofSeconds(1);
 
-    private final WorkQueue queue;
+    private final RowTable table;
     private final EngineSettings settings;
-    private final Environment environment;
-    private final Loop loop;
+    private final Tasks tasks;
+    private final Task task;
     private volatile Delay untilNext;
     private volatile @Nullable Sighting latest;
 
-    UnclaimedRows(WorkQueue queue, EngineSettings settings, Environment environment) {
-        this.queue = queue;
+    UnclaimedRows(RowTable table, EngineSettings settings, Tasks tasks) {
+        this.table = table;
         this.settings = settings;
-        this.environment = environment;
-        loop = new Loop(environment.executor(), this::round);
-        untilNext = Delay.of(environment.now(), settings.stallAfter());
+        this.tasks = tasks;
+        untilNext = Delay.of(tasks.now(), settings.stallAfter());
+        task = tasks.add("looking for rows that nobody claims", this::look)
+                .every(() -> untilNext.isOver(tasks.now()) ? Optional.of(Duration.ZERO) : Optional.empty());
     }
 
     /** Says that rows are being attended to, or are not meant to be. */
@@ -39,45 +40,31 @@ final class UnclaimedRows {
         untilNext = Delay.of(now, settings.stallAfter());
     }
 
-    void tick(Instant now) {
-        if (untilNext.isOver(now) && loop.isIdle()) {
-            loop.request();
-        }
-    }
-
     boolean isIdle() {
-        return loop.isIdle();
+        return task.isIdle();
     }
 
-    Optional<Stall> stall() {
-        return Optional.ofNullable(latest)
-                .filter(Sighting::repeated)
-                .map(
-                        seen -> new Stall(
-                                seen.since,
-                                "rows are due, and no node claims them. Either none consumes, or another transaction has locked them"));
+    /** Since when one row has been waiting, if one has. */
+    Optional<Instant> since() {
+        return Optional.ofNullable(latest).filter(Sighting::repeated).map(Sighting::since);
     }
 
-    private void round() {
-        Instant now = environment.now();
+    private void look() throws SQLException {
+        Instant now = tasks.now();
+        OptionalLong row = table.inTransaction(
+                rows -> rows.firstUnattended(now, now.plus(settings.lease().multipliedBy(2))));
         Sighting earlier = latest;
-        Sighting found = null;
-        try {
-            OptionalLong row =
-                    queue.firstUnattended(now, now.plus(settings.lease().multipliedBy(2)));
-            if (row.isPresent()) {
-                boolean same = earlier != null && earlier.rowId == row.getAsLong();
-                found = new Sighting(row.getAsLong(), earlier != null && same ? earlier.since : now, same);
-            }
-        } catch (SQLException | RuntimeException unreadable) {
-            // Claims and health report a database that cannot be read.
-            found = earlier;
-        }
-        latest = found;
+        boolean same = earlier != null && row.isPresent() && earlier.rowId == row.getAsLong();
+        latest = row.isEmpty()
+                ? null
+                : new Sighting(row.getAsLong(), earlier != null && same ? earlier.since : now, same);
         // A row may wait for the next poll.
-        Duration patience = Collections.max(
-                List.of(settings.stallAfter(), settings.pollInterval().plus(WHILE_STALLED)));
-        untilNext = Delay.of(now, found != null && found.repeated ? WHILE_STALLED : patience);
+        untilNext = Delay.of(
+                now,
+                same
+                        ? WHILE_STALLED
+                        : Collections.max(List.of(
+                                settings.stallAfter(), settings.pollInterval().plus(WHILE_STALLED))));
     }
 
     private record Sighting(long rowId, Instant since, boolean repeated) {}

@@ -20,8 +20,13 @@ final class WorkerPool {
 
     private static final int FEWEST_REPLACEMENTS = 16;
 
+    private static final int MOST_NOTICES = 10_000;
+
     private final int size;
     private final Deque<Delivery> ready = new ArrayDeque<>();
+    /** A downstream is given one batch at a time, so the events for the relay queue by themselves. */
+    private final Deque<Delivery> readyToSend = new ArrayDeque<>();
+
     private final Deque<Runnable> notices = new ArrayDeque<>();
     private final List<Call> calls = new ArrayList<>();
     private int replaced;
@@ -35,61 +40,57 @@ final class WorkerPool {
 
     void add(Delivery delivery, boolean first, Instant now) {
         delivery.queuedAt = now;
-        readyRows += 1 + delivery.keyQueue.waiting.size();
+        delivery.queuedRows = 1 + delivery.keyQueue.size();
+        count(delivery, delivery.queuedRows);
+        Deque<Delivery> queue = delivery.next().isRemote() ? readyToSend : ready;
         if (first) {
-            ready.addFirst(delivery);
+            queue.addFirst(delivery);
         } else {
-            ready.addLast(delivery);
+            queue.addLast(delivery);
         }
     }
 
-    void add(Runnable notice) {
-        notices.add(notice);
+    /** False if so many wait that the observers must be hanging. */
+    boolean add(Runnable notice) {
+        return notices.size() < MOST_NOTICES && notices.add(notice);
     }
 
-    /** How many rows wait for a worker. */
+    /** How many events wait for a worker. */
     int queued() {
-        return ready.size();
+        return ready.size() + readyToSend.size();
     }
 
-    /** The same, with the rows that wait behind them. */
-    int queuedWithFollowers() {
+    /** The same, with the events that wait behind them in their keys. */
+    int waitingRows() {
         return readyRows;
     }
 
-    /** All rows that wait for this pool: in its queue, behind those, and behind the rows in its calls. */
-    int backlog() {
-        return readyRows
-                + inCalls()
-                        .mapToInt(delivery -> delivery.keyQueue.waiting.size())
-                        .sum();
-    }
-
-    /** The rows that wait for a call to return. */
+    /** The events that wait for a call to return. */
     Stream<Delivery> inCalls() {
         return calls.stream().filter(call -> !call.abandoned).flatMap(call -> call.deliveries.stream());
     }
 
-    /** Whether a row has been queued, or a worker has been in one call, for that long. */
-    boolean isSlowerThan(Duration time, Instant now) {
-        return (!ready.isEmpty() && !now.isBefore(ready.element().queuedAt.plus(time)))
-                || calls.stream().anyMatch(call -> !call.replaced && call.hasRunFor(time, now));
+    /** Whether a new event would wait for calls that have all run for this long. */
+    boolean isStuckFor(Duration time, Instant now) {
+        return areAllBusyFor(time, now)
+                || calls.stream().anyMatch(call -> call.isSend() && !call.replaced && call.hasRunFor(time, now));
     }
 
-    /** Takes the rows that match out of the queue. */
+    /** Takes the events that match out of the queue. */
     List<Delivery> remove(Predicate<Delivery> which) {
         List<Delivery> removed = new ArrayList<>();
-        ready.removeIf(delivery -> which.test(delivery) && removed.add(dequeued(delivery)));
+        Stream.of(ready, readyToSend)
+                .forEach(queue -> queue.removeIf(delivery -> which.test(delivery) && removed.add(dequeued(delivery))));
         return removed;
     }
 
-    Delivery removeLast() {
-        return dequeued(ready.removeLast());
+    private boolean maySend() {
+        return !readyToSend.isEmpty() && calls.stream().noneMatch(call -> call.isSend() && !call.replaced);
     }
 
     /** Counts one more worker as starting, if there is a call for it. {@link #started()} must follow. */
     boolean needsWorker() {
-        boolean needed = busy() + starting < size && starting < ready.size() + notices.size();
+        boolean needed = busy() + starting < size && starting < ready.size() + notices.size() + (maySend() ? 1 : 0);
         starting += needed ? 1 : 0;
         return needed;
     }
@@ -111,18 +112,19 @@ final class WorkerPool {
         if (!notices.isEmpty()) {
             return Optional.of(begin(Call.of(notices.remove(), now)));
         }
-        while (!ready.isEmpty()) {
-            Delivery first = dequeued(ready.remove());
+        while (maySend() || !ready.isEmpty()) {
+            Deque<Delivery> queue = maySend() ? readyToSend : ready;
+            Delivery first = dequeued(queue.remove());
             if (hasTime.test(first)) {
-                return Optional.of(begin(Call.of(fill(new Batch(first, hasTime)), now)));
+                return Optional.of(begin(Call.of(fill(new Batch(first, hasTime), queue), now)));
             }
             tooLate.accept(first);
         }
         return Optional.empty();
     }
 
-    private List<Delivery> fill(Batch batch) {
-        for (Iterator<Delivery> rest = ready.iterator(); !batch.isFull() && rest.hasNext(); ) {
+    private List<Delivery> fill(Batch batch, Deque<Delivery> queue) {
+        for (Iterator<Delivery> rest = queue.iterator(); !batch.isFull() && rest.hasNext(); ) {
             Delivery other = rest.next();
             if (batch.takes(other)) {
                 rest.remove();
@@ -135,9 +137,9 @@ final class WorkerPool {
     private Call begin(Call call) {
         // A row that hangs each time that it is taken over would otherwise use up all workers by itself.
         if (call.countsAhead) {
-            long id = call.deliveries.get(0).row.id();
+            long id = call.deliveries.get(0).row.stored.outboxId();
             calls.stream()
-                    .filter(earlier -> earlier.deliveries.stream().anyMatch(other -> other.row.id() == id))
+                    .filter(earlier -> earlier.deliveries.stream().anyMatch(other -> other.row.stored.outboxId() == id))
                     .forEach(earlier -> replace(earlier, call.started));
         }
         calls.add(call);
@@ -187,9 +189,7 @@ final class WorkerPool {
         List<Call> holdingUp = calls.stream()
                 .filter(call -> !hasFreeWorker()
                         || (!call.abandoned
-                                && (othersWait
-                                        || call.deliveries.stream()
-                                                .anyMatch(each -> !each.keyQueue.waiting.isEmpty()))))
+                                && (othersWait || call.deliveries.stream().anyMatch(each -> !each.keyQueue.isEmpty()))))
                 .toList();
         if (holdingUp.isEmpty()) {
             return Optional.empty();
@@ -206,7 +206,12 @@ final class WorkerPool {
     }
 
     private Delivery dequeued(Delivery delivery) {
-        readyRows -= 1 + delivery.keyQueue.waiting.size();
+        count(delivery, -delivery.queuedRows);
         return delivery;
+    }
+
+    private void count(Delivery delivery, int rows) {
+        readyRows += rows;
+        delivery.row.run.queue.waitingForWorkers += rows;
     }
 }

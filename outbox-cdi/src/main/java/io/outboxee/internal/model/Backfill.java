@@ -7,16 +7,11 @@ import java.time.Instant;
  *
  * @param cursor the outbox id up to which it is done
  * @param lastId the outbox id at which it ends
- * @param idOffset added to an outbox id, it gives the id of the copy: below all others, so that history goes first
  * @param movedAt when it last moved
  */
-public record Backfill(Instant since, long cursor, long lastId, long idOffset, Instant movedAt) {
-    /** The lowest id is that of any copy, or reserved by any other backfill. */
-    public static Backfill begin(Instant since, long lastId, long lowestId, Instant now) {
-        return new Backfill(since, 0, lastId, Math.min(0, lowestId) - lastId - 1, now);
-    }
+public record Backfill(Instant since, long cursor, long lastId, Instant movedAt) {
 
-    /** A leased row is being delivered from the outbox itself, and will not be routed. */
+    /** A leased row counts too, as its claim may have been made before the subscription's listeners were registered. */
     public boolean covers(RowState row) {
         return (row.status() == Status.PUBLISHED || row.claimedBy() != null)
                 && !row.stored().storedAt().isBefore(since);

@@ -10,7 +10,7 @@ import java.util.Map;
  * @param limit the most rows to lease
  * @param dueShare how many of them go to due rows, when fresh rows could fill the claim too
  * @param window how many rows of either kind to look at
- * @param blockOnFailure whether a failed row holds back its key
+ *
  * @param range where to look
  * @param finished by key, the runs that it may continue
  */
@@ -21,15 +21,5 @@ public record ClaimRequest(
         int window,
         Instant now,
         Instant until,
-        boolean blockOnFailure,
         ClaimRange range,
-        Map<String, DeliveredRun> finished) {
-    public ClaimRequest fromTheStart() {
-        return new ClaimRequest(token, limit, dueShare, window, now, until, blockOnFailure, ClaimRange.ALL, finished);
-    }
-
-    /** For routing, where no row may pass an earlier one of its key that is still in the table. */
-    public ClaimRequest inStrictOrder() {
-        return new ClaimRequest(token, limit, dueShare, window, now, until, true, range, Map.of());
-    }
-}
+        Map<String, DeliveredRun> finished) {}

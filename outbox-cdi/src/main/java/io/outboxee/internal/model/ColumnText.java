@@ -1,6 +1,11 @@
 package io.outboxee.internal.model;
 
+import io.outboxee.internal.log.LogText;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
+import java.util.HexFormat;
 
 /** Refuses text that some database would cut, change or confuse with other text, so that all behave alike. */
 public final class ColumnText {
@@ -26,6 +31,27 @@ public final class ColumnText {
             throw new IllegalArgumentException(field + " ends in a space, which some databases ignore when comparing");
         }
         return value;
+    }
+
+    /** An id or a key itself, or its hash if the column would not hold it exactly. Tables store the result, so the rule can never change. */
+    public static String fitted(String value) {
+        try {
+            return identifier("identifier", value);
+        } catch (IllegalArgumentException unfit) {
+            return hash(value);
+        }
+    }
+
+    public static String hash(String text) {
+        try {
+            // Escaped first, as half of a surrogate pair has no UTF-8 form.
+            byte[] bytes = LogText.oneLine(text, Integer.MAX_VALUE).getBytes(StandardCharsets.UTF_8);
+            return "sha256:"
+                    + HexFormat.of()
+                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException(impossible);
+        }
     }
 
     /** For text that must not be blank. */

@@ -6,6 +6,7 @@ import jakarta.json.JsonString;
 import jakarta.json.stream.JsonGenerator;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  * The {@code delivery} column of an unfinished row.
  *
  * @param listened whether the writer had a listener for exactly this type, and no node with one has seen the row yet
- * @param done the subscribers that have the event
+ * @param done the subscribers that have the event, or get it through another row
  * @param owed the subscribers that failed it or could not be reached
  * @param missingSince when the row first met a node that lacks a subscriber it needs
  * @param routedTo on a subscription's copy, the subscribers that it was made for
  * @param thrownAt where the exception of its latest failed attempt was thrown
  * @param ambiguous whether it has failed for sharing the identity of an earlier event, so that a replay delivers it
+ * @param resumeAt on an outbox row that was made due only to be copied, what it was doing: {@link #AFTER_A_REPLAY}, or
+ *     waiting until this time
  */
 public record DeliveryNote(
         int version,
@@ -29,7 +32,11 @@ public record DeliveryNote(
         @Nullable Instant missingSince,
         List<String> routedTo,
         @Nullable String thrownAt,
-        boolean ambiguous) {
+        boolean ambiguous,
+        @Nullable Instant resumeAt) {
+
+    /** As {@link #resumeAt}: the row had failed. */
+    public static final Instant AFTER_A_REPLAY = Parking.BEHIND_KEY;
 
     /** The relay's subscriber id. */
     public static final String RELAY = "firefly.eda.relay";
@@ -37,12 +44,18 @@ public record DeliveryNote(
     private static final int VERSION = 1;
     private static final DeliveryNote NONE = of(List.of(), List.of());
     private static final DeliveryNote LISTENED =
-            new DeliveryNote(VERSION, true, List.of(), List.of(), null, List.of(), null, false);
+            new DeliveryNote(VERSION, true, List.of(), List.of(), null, List.of(), null, false, null);
 
     public static final String LISTENED_JSON = "{\"v\":1,\"listened\":true}";
 
     public static DeliveryNote of(List<String> done, List<String> owed) {
-        return new DeliveryNote(VERSION, false, List.copyOf(done), List.copyOf(owed), null, List.of(), null, false);
+        return new DeliveryNote(
+                VERSION, false, List.copyOf(done), List.copyOf(owed), null, List.of(), null, false, null);
+    }
+
+    /** For a copy that nobody has tried yet. */
+    public static DeliveryNote forListeners(List<String> ids) {
+        return NONE.withRoutedTo(ids);
     }
 
     /** A damaged note counts as none: at worst, a subscriber gets the event again. */
@@ -54,21 +67,27 @@ public record DeliveryNote(
             JsonObject note = RowJson.tree(json).asJsonObject();
             int version = note.getInt("v", VERSION);
             if (version > VERSION) {
-                return new DeliveryNote(version, false, List.of(), List.of(), null, List.of(), null, false);
+                return new DeliveryNote(version, false, List.of(), List.of(), null, List.of(), null, false, null);
             }
-            String since = note.getString("missingSince", null);
+
             return new DeliveryNote(
                     VERSION,
                     note.getBoolean("listened", false),
                     names(note, "done"),
                     names(note, "owed"),
-                    since == null ? null : Instant.parse(since),
+                    time(note, "missingSince"),
                     names(note, "for"),
                     note.getString("at", null),
-                    note.getBoolean("ambiguous", false));
+                    note.getBoolean("ambiguous", false),
+                    time(note, "resumeAt"));
         } catch (JsonException | ClassCastException | DateTimeException | NoSuchElementException damaged) {
             return NONE;
         }
+    }
+
+    /** Whether the row's attempts and error are those of any of these subscribers. If it names none, they are everybody's. */
+    public boolean blames(List<String> subscribers) {
+        return owed.isEmpty() || !Collections.disjoint(owed, subscribers);
     }
 
     /** Whether a later release wrote it, in a form that this one must not guess at. */
@@ -77,20 +96,24 @@ public record DeliveryNote(
     }
 
     public DeliveryNote withMissingSince(@Nullable Instant since) {
-        return new DeliveryNote(version, listened, done, owed, since, routedTo, thrownAt, ambiguous);
+        return new DeliveryNote(version, listened, done, owed, since, routedTo, thrownAt, ambiguous, resumeAt);
     }
 
     public DeliveryNote withRoutedTo(List<String> subscribers) {
         return new DeliveryNote(
-                version, listened, done, owed, missingSince, List.copyOf(subscribers), thrownAt, ambiguous);
+                version, listened, done, owed, missingSince, List.copyOf(subscribers), thrownAt, ambiguous, resumeAt);
     }
 
     public DeliveryNote withThrownAt(@Nullable String place) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, place, ambiguous);
+        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, place, ambiguous, resumeAt);
     }
 
     public DeliveryNote withAmbiguous(boolean found) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, found);
+        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, found, resumeAt);
+    }
+
+    public DeliveryNote withResumeAt(Instant time) {
+        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, ambiguous, time);
     }
 
     public String toJson() {
@@ -111,7 +134,14 @@ public record DeliveryNote(
             if (missingSince != null) {
                 json.write("missingSince", missingSince.toString());
             }
+            if (resumeAt != null) {
+                json.write("resumeAt", resumeAt.toString());
+            }
         });
+    }
+
+    private static @Nullable Instant time(JsonObject note, String member) {
+        return note.containsKey(member) ? Instant.parse(note.getString(member)) : null;
     }
 
     private static List<String> names(JsonObject note, String member) {

@@ -1,21 +1,40 @@
 package io.outboxee.internal.model;
 
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Every subscription of one outbox, by name. */
-public record Registry(List<SubscriptionState> subscriptions) {
+/**
+ * Every subscription of one outbox, and its listeners.
+ *
+ * <p>Copies wait in <em>queues</em>, which the column {@code subscription} names. Each subscription has a queue of its
+ * own name, and so has each {@linkplain RegisteredListener#ownQueue listener}.
+ */
+public final class Registry {
+    /** In place of a queue's name, the outbox table itself. */
+    public static final String OUTBOX = "";
+
     public static final Registry EMPTY = new Registry(List.of());
+
+    private final List<SubscriptionState> subscriptions;
+    private volatile @Nullable List<RegisteredListener> listeners;
+
+    /** The subscriptions are in the order of their names. */
+    public Registry(List<SubscriptionState> subscriptions) {
+        this.subscriptions = subscriptions;
+    }
+
+    public List<SubscriptionState> subscriptions() {
+        return subscriptions;
+    }
 
     public Optional<SubscriptionState> find(String name) {
         return subscriptions.stream().filter(each -> each.name().equals(name)).findFirst();
-    }
-
-    /** Whether the subscription is there, and neither paused nor being backfilled. */
-    public boolean isOpen(String name) {
-        return find(name).filter(state -> !state.isHeld()).isPresent();
     }
 
     public List<String> names() {
@@ -26,20 +45,72 @@ public record Registry(List<SubscriptionState> subscriptions) {
         return subscriptions.stream().filter(each -> each.owner().equals(owner));
     }
 
-    /** The one subscription that has subscribers, if no other has any. */
-    public Optional<SubscriptionState> sole() {
-        List<SubscriptionState> active = subscriptions.stream()
-                .filter(each -> !each.registrations().isEmpty())
-                .toList();
-        return active.size() == 1 ? Optional.of(active.get(0)) : Optional.empty();
+    /** Those of all applications. */
+    public List<RegisteredListener> listeners() {
+        List<RegisteredListener> known = listeners;
+        if (known == null) {
+            Map<List<String>, List<RegisteredListener.Place>> places = new LinkedHashMap<>();
+            for (SubscriptionState state : subscriptions) {
+                for (Registration each : state.registrations()) {
+                    places.computeIfAbsent(List.of(state.owner(), each.subscriber()), unused -> new ArrayList<>())
+                            .add(new RegisteredListener.Place(state.name(), each));
+                }
+            }
+            known = places.entrySet().stream()
+                    .map(each -> RegisteredListener.of(
+                            each.getKey().get(0), each.getKey().get(1), each.getValue()))
+                    .toList();
+            listeners = known;
+        }
+        return known;
     }
 
-    /** Whether some node of an application has this subscriber for this type, in whatever subscription. */
-    public boolean has(String owner, String subscriber, String eventType) {
-        return ownedBy(owner)
-                .flatMap(each -> each.registrations().stream())
-                .anyMatch(each ->
-                        each.subscriber().equals(subscriber) && each.types().test(eventType));
+    public Stream<RegisteredListener> listenersIn(String subscription) {
+        return listeners().stream().filter(each -> each.subscription().equals(subscription));
+    }
+
+    /** The listener whose own queue this is, if it is not a subscription's. */
+    public Optional<RegisteredListener> listenerOf(String queue) {
+        return listeners().stream()
+                .filter(each -> each.ownQueue().equals(queue))
+                .findFirst();
+    }
+
+    /** The subscription whose work a queue's copies are. */
+    public String subscriptionOf(String queue) {
+        return listenerOf(queue).map(RegisteredListener::subscription).orElse(queue);
+    }
+
+    /** A subscription's queue, and then those of its listeners. */
+    public List<String> queuesOf(String subscription) {
+        return Stream.concat(Stream.of(subscription), listenersIn(subscription).map(RegisteredListener::ownQueue))
+                .toList();
+    }
+
+    public List<String> queues() {
+        return names().stream().flatMap(name -> queuesOf(name).stream()).toList();
+    }
+
+    /** The one subscription that new events go to, if there is no other. It has the outbox rows to itself. */
+    public Optional<SubscriptionState> sole() {
+        List<String> current = listeners().stream()
+                .filter(RegisteredListener::isCurrent)
+                .map(RegisteredListener::subscription)
+                .distinct()
+                .toList();
+        return current.size() == 1 ? find(current.get(0)) : Optional.empty();
+    }
+
+    /** A copy of a row for those of a subscription's listeners that want it now, if any does. */
+    public Optional<Copy> copyFor(String subscription, StoredRow row) {
+        List<String> wanting = listenersIn(subscription)
+                .filter(each -> each.lastOwed(row.eventType()) == Registration.OPEN)
+                .map(RegisteredListener::id)
+                .filter(id -> InboundMarks.mayReach(row, id))
+                .toList();
+        return wanting.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Copy(row.id(), subscription, DeliveryNote.forListeners(wanting)));
     }
 
     /** With this in place of the one of its name. */
@@ -52,5 +123,15 @@ public record Registry(List<SubscriptionState> subscriptions) {
     public Registry without(String name) {
         return new Registry(
                 subscriptions.stream().filter(each -> !each.name().equals(name)).toList());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Registry registry && subscriptions.equals(registry.subscriptions);
+    }
+
+    @Override
+    public int hashCode() {
+        return subscriptions.hashCode();
     }
 }

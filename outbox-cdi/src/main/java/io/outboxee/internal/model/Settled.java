@@ -1,11 +1,18 @@
 package io.outboxee.internal.model;
 
+import java.util.Map;
 import java.util.Set;
 
 /**
- * What a settlement could not do.
+ * What came of writing some settlements.
  *
  * @param lost how many rows had gone to another claim
- * @param notFailed the ids of those among them that were to fail
+ * @param unwritten those among them that were to fail or to be copied
+ * @param leasedCopies the ids of the copies that were made under a lease, by its token and then by their outbox id
  */
-public record Settled(int lost, Set<Long> notFailed) {}
+public record Settled(int lost, Set<Settlement> unwritten, Map<String, Map<Long, Long>> leasedCopies) {
+
+    public boolean wrote(Settlement settlement) {
+        return unwritten.isEmpty() || !unwritten.contains(settlement);
+    }
+}

@@ -2,7 +2,6 @@ package io.outboxee.internal.model;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,20 +27,6 @@ public record SubscriptionState(
     /** Whether no node may claim its rows. */
     public boolean isHeld() {
         return paused || backfill != null;
-    }
-
-    /** A copy of a row for all its subscribers that want the type, if any does. */
-    public Optional<Copy> copyOf(StoredRow row) {
-        List<String> wanting = registrations.stream()
-                .filter(each -> each.types().test(row.eventType()))
-                .map(Registration::subscriber)
-                .filter(subscriber -> InboundMarks.mayReach(row, subscriber))
-                .distinct()
-                .toList();
-        return wanting.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Copy.fresh(
-                        row.id(), name, DeliveryNote.of(List.of(), List.of()).withRoutedTo(wanting)));
     }
 
     public SubscriptionState withRegistrations(List<Registration> changed) {

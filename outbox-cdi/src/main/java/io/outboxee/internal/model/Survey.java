@@ -5,11 +5,6 @@ import java.util.Set;
 /**
  * The subscriptions, and where there is work, at one poll.
  *
- * @param pending the subscriptions that have pending copies
+ * @param pending the queues that have pending rows, {@link Registry#OUTBOX} among them
  */
-public record Survey(
-        Registry registry, Set<String> pending, boolean anyCopies, boolean outboxPending, boolean outboxFailed) {
-    public Survey with(Registry changed) {
-        return new Survey(changed, pending, anyCopies, outboxPending, outboxFailed);
-    }
-}
+public record Survey(Registry registry, Set<String> pending) {}

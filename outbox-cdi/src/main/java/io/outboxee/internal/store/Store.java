@@ -1,8 +1,11 @@
 package io.outboxee.internal.store;
 
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SchemaDefect;
+import io.outboxee.internal.model.StoredRow;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Where the events of one connection are kept, as an engine sees it. */
 public interface Store {
@@ -21,8 +24,26 @@ public interface Store {
         return List.of();
     }
 
-    /** The outbox as a queue, with no regard for subscriptions. */
-    WorkQueue queue();
+    /** The rows of a queue, or with {@link Registry#OUTBOX} those of the outbox. */
+    RowTable table(String queue);
+
+    /** False if a row that fails for good is dropped. */
+    default boolean keepsFailedRows() {
+        return true;
+    }
+
+    /** False if a claim keeps its rows until it settles them, however long that takes. */
+    default boolean leasesExpire() {
+        return true;
+    }
+
+    /**
+     * Fails some of the rows that a LaraFly worker has acknowledged since this outbox was first consumed here, and counts
+     * them. No Java listener has had those. Only the rows that the predicate wants are failed.
+     */
+    default int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
+        return 0;
+    }
 
     SubscriptionStore subscriptions();
 }

@@ -5,7 +5,6 @@ import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Survey;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.OptionalInt;
 
 /** The subscriptions of one outbox, and their copies of its rows. Each call commits by itself. */
 public interface SubscriptionStore {
@@ -15,17 +14,15 @@ public interface SubscriptionStore {
     /** As the limit of a count: none. */
     int ALL = Integer.MAX_VALUE;
 
-    /** The outbox as a queue. While it is routed, a claim returns only the rows that could not be. */
-    WorkQueue outbox(Routing routing);
-
-    /** One subscription's copies. A claim finds none while it is paused or being backfilled. */
-    WorkQueue queue(String subscription);
-
     Survey survey() throws SQLException;
 
-    Copies copies();
+    /** The highest id that an outbox row or the source of a copy has, or 0. */
+    long lastOutboxId() throws SQLException;
 
-    /** Counts up to so many rows of each status, in the outbox and in each subscription. */
+    /** Whether a queue has an unfinished row for an event up to this one. Of the outbox, only pending rows count. */
+    boolean hasRowsUpTo(String queue, long outboxId) throws SQLException;
+
+    /** Counts up to so many rows of each status, in the outbox and in each queue of copies. */
     Backlogs backlogs(int limit, Instant now) throws SQLException;
 
     /**
@@ -37,20 +34,6 @@ public interface SubscriptionStore {
     /** False if there is no such subscription. */
     boolean setPaused(String subscription, boolean paused) throws SQLException;
 
-    /**
-     * Routes some of the rows that no claim takes, and that would hold up their keys for every subscription: those that
-     * failed or were parked for the broker. Counts them.
-     *
-     * @param retrying whether to take those that wait for a retry too, which means reading past all delayed rows
-     */
-    int routeStuckRows(Routing routing, boolean retrying, Instant now) throws SQLException;
-
-    /** Holds the subscription's claims from now until the backfill is done. False if one is under way already. */
-    boolean beginBackfill(String subscription, Instant since, Instant now) throws SQLException;
-
-    /** Takes the next step of a backfill, whoever began it, and counts the copies made. Empty if none is under way. */
-    OptionalInt continueBackfill(String subscription, Instant now) throws SQLException;
-
-    /** Deletes some of a subscription's copies, and counts them. */
-    int deleteCopies(String subscription) throws SQLException;
+    /** Deletes some of a queue's copies, and counts them. */
+    int deleteCopies(String queue) throws SQLException;
 }

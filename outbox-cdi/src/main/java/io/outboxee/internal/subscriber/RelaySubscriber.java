@@ -10,12 +10,8 @@ import io.outboxee.spi.SendResult;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Sends events to a {@link Downstream}, on the terms that its Javadoc gives. */
 public final class RelaySubscriber implements Subscriber {
@@ -69,20 +65,10 @@ public final class RelaySubscriber implements Subscriber {
 
     @Override
     public List<CallResult> deliver(Invocation call) {
-        List<EventEnvelope> events = call.events();
-        // LaraFly's rows have their key in a header, where the engine does not see it.
-        Set<String> keys = new HashSet<>();
-        List<Integer> chosen = IntStream.range(0, events.size())
-                .filter(i -> events.get(i).partitionKey().map(keys::add).orElse(true))
-                .boxed()
-                .toList();
-        Instant quickUntil = clock.instant().plus(QUICK_PER_EVENT.multipliedBy(chosen.size()));
-        List<CallResult> answers = send(chosen.stream().map(events::get).toList());
+        Instant quickUntil =
+                clock.instant().plus(QUICK_PER_EVENT.multipliedBy(call.events().size()));
+        List<CallResult> results = send(call.events());
         quick = clock.instant().isBefore(quickUntil);
-        List<CallResult> results = new ArrayList<>(Collections.nCopies(events.size(), CallResult.NOT_TRIED));
-        for (int i = 0; i < chosen.size(); i++) {
-            results.set(chosen.get(i), answers.get(i));
-        }
         return results;
     }
 
@@ -105,8 +91,8 @@ public final class RelaySubscriber implements Subscriber {
         return switch (result.status()) {
             case ACCEPTED -> CallResult.DELIVERED;
             case REJECTED -> new CallResult.Failed(result.reason(), null);
-            case DEFERRED -> new CallResult.Unavailable(result.reason(), true);
-            case UNAVAILABLE -> new CallResult.Unavailable(result.reason(), false);
+            case DEFERRED -> new CallResult.Deferred(result.reason());
+            case UNAVAILABLE -> new CallResult.Unavailable(result.reason());
         };
     }
 

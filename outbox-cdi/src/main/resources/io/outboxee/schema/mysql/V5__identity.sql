@@ -7,3 +7,13 @@ ALTER TABLE firefly_eda_inbox ADD shared_id VARCHAR(190) CHARACTER SET utf8mb4 C
 -- The payload as it was written, where payload has MySQL's JSON type and that would round one of its numbers.
 ALTER TABLE firefly_eda_outbox ADD exact_payload LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin NULL;
 ALTER TABLE firefly_eda_deliveries ADD exact_payload LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin NULL;
+
+-- A key's copies, in the order of the outbox rows that they were made from.
+CREATE INDEX firefly_eda_deliveries_turn_idx
+    ON firefly_eda_deliveries (subscription, partition_key, status, outbox_id, id);
+
+-- The rows that LaraFly has written and no node has met yet, and those that its workers have acknowledged.
+CREATE INDEX firefly_eda_outbox_foreign_idx
+    ON firefly_eda_outbox (status, settled_at, event_id(1), id);
+-- The last row that LaraFly's workers had acknowledged when a Java node began to consume.
+ALTER TABLE firefly_eda_subscriptions ADD larafly_last_id BIGINT;

@@ -4,3 +4,15 @@ ALTER TABLE firefly_eda_inbox ADD fingerprint BIGINT;
 ALTER TABLE firefly_eda_inbox ADD outbox_id BIGINT;
 -- The event's id, where another event has taken it and event_id holds a hash instead.
 ALTER TABLE firefly_eda_inbox ADD shared_id VARCHAR(190) COLLATE "C";
+
+-- A key's copies, in the order of the outbox rows that they were made from.
+CREATE INDEX firefly_eda_deliveries_turn_idx
+    ON firefly_eda_deliveries (partition_key, subscription, status COLLATE "C", outbox_id, id)
+    WHERE partition_key IS NOT NULL;
+
+-- The rows that LaraFly has written and no node has met yet, and those that its workers have acknowledged.
+CREATE INDEX firefly_eda_outbox_foreign_idx
+    ON firefly_eda_outbox ((status || ''), (id + 0))
+    WHERE CASE WHEN settled_at IS NULL AND (event_id IS NULL OR status = 'PUBLISHED') THEN 1 ELSE 0 END = 1;
+-- The last row that LaraFly's workers had acknowledged when a Java node began to consume.
+ALTER TABLE firefly_eda_subscriptions ADD larafly_last_id BIGINT;

@@ -4,3 +4,13 @@ ALTER TABLE firefly_eda_inbox ADD fingerprint BIGINT;
 ALTER TABLE firefly_eda_inbox ADD outbox_id BIGINT;
 -- The event's id, where another event has taken it and event_id holds a hash instead.
 ALTER TABLE firefly_eda_inbox ADD shared_id VARCHAR(380);
+
+-- A key's copies, in the order of the outbox rows that they were made from.
+CREATE INDEX firefly_eda_deliveries_turn_idx
+    ON firefly_eda_deliveries (subscription, partition_key, status, outbox_id, id);
+
+-- The rows that LaraFly has written and no node has met yet, and those that its workers have acknowledged.
+CREATE INDEX firefly_eda_outbox_foreign_idx
+    ON firefly_eda_outbox (status, settled_at, event_id, id);
+-- The last row that LaraFly's workers had acknowledged when a Java node began to consume.
+ALTER TABLE firefly_eda_subscriptions ADD larafly_last_id BIGINT;

@@ -166,9 +166,7 @@ final class RowViews {
         if (until.equals(Parking.BEHIND_KEY)) {
             return "key";
         }
-        if (until.equals(Parking.FOR_BROKER)) {
-            return "broker";
-        }
+
         return row.claimedBy() == null ? "time" : "delivery";
     }
 

@@ -11,6 +11,7 @@ import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.ingest.TransactionLender;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.payload.PayloadCodec;
+import io.outboxee.internal.platform.ApplicationName;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.RelaySource;
 import io.outboxee.internal.platform.liberty.Liberty;
@@ -67,6 +68,9 @@ public class OutboxConsumer implements Outbox.Starter {
 
     @Resource
     ContextService context;
+
+    @Resource(lookup = "java:app/AppName")
+    String applicationName;
 
     @Resource
     UserTransaction ownTransaction;
@@ -144,7 +148,12 @@ public class OutboxConsumer implements Outbox.Starter {
         var wiring = new Consumers.Wiring(config, subscribers, codec::read, observer, threads);
         Consumers consumers = config.provider() == Provider.MEMORY
                 ? new MemoryConsumer(wiring, registry)
-                : new TableConsumers(wiring, transactions);
+                : new TableConsumers(
+                        wiring,
+                        transactions,
+                        ApplicationName.of(
+                                applicationName,
+                                own.stream().map(Subscriber::id).toList()));
         Map<String, StoreWriter> storages = new HashMap<>();
         consumers.storages().forEach((name, storage) -> storages.put(name, telemetry.around(storage)));
         outbox.assemble(new Outbox.Parts(

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.regex.Pattern;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
@@ -36,11 +37,13 @@ final class TableConsumers implements Consumers {
 
     private final Wiring wiring;
     private final Transactions transactions;
+    private final String application;
     private final boolean consumes;
     private final Map<String, OutboxTable> tables = new LinkedHashMap<>();
     private final List<PostgresWakeUp> wakeUps = new ArrayList<>();
 
-    TableConsumers(Wiring wiring, Transactions transactions) {
+    TableConsumers(Wiring wiring, Transactions transactions, String application) {
+        this.application = application;
         this.wiring = wiring;
         this.transactions = transactions;
         consumes = wiring.subscribers().stream()
@@ -89,6 +92,7 @@ final class TableConsumers implements Consumers {
     @Override
     public void stop(Duration grace) {
         long deadline = System.nanoTime() + grace.toNanos();
+        tables.values().forEach(table -> table.engine().retire());
         // All at once, so that the calls of every table get the whole grace.
         tables.values().forEach(table -> table.engine().close());
         tables.values().forEach(table -> table.engine().stop(until(deadline)));
@@ -104,7 +108,7 @@ final class TableConsumers implements Consumers {
                 wiring.subscribers(),
                 wiring.decoder(),
                 wiring.observer(),
-                Environment.system(wiring.executor()));
+                new Environment(Clock.systemUTC(), wiring.executor(), new Random(), application));
         engine.gate().require(new DataSourceProof(store, transactions)::run);
         if (config.provider() != Provider.POSTGRES) {
             return new OutboxTable(store, engine, () -> {});
@@ -112,7 +116,7 @@ final class TableConsumers implements Consumers {
         PostgresWakeUp wakeUp =
                 new PostgresWakeUp(name, dataSource, config.store(), engine::wakeAll, wiring.executor());
         wakeUps.add(wakeUp);
-        engine.onRoutedForOthers(wakeUp::notifyOthers);
+        engine.onCopiedForOthers(wakeUp::notifyOthers);
         return new OutboxTable(store, engine, wakeUp::notifyOthers);
     }
 

@@ -3,6 +3,7 @@ package io.outboxee.test.internal;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.model.EventClass;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.store.memory.MemoryStore;
@@ -81,7 +82,7 @@ public final class CommittedEvents {
 
     /** Only a cancellation deletes a row. */
     private Stream<Committed> kept() {
-        Set<Long> ids = store.queue().rows().stream().map(RowState::id).collect(Collectors.toSet());
+        Set<Long> ids = store.rows(Registry.OUTBOX).stream().map(RowState::id).collect(Collectors.toSet());
         return all.stream().filter(each -> !storedAs.containsKey(each.row) || ids.contains(storedAs.get(each.row)));
     }
 

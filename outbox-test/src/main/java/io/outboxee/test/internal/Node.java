@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One outbox node on the heap, with a clock that only it moves. */
@@ -68,8 +67,11 @@ public final class Node {
         Recorder recorder = new Recorder(history, failures);
         Deployment deployment = Deployment.of(application, config, writePath, transactions, recorder);
         List<Subscriber> subscribers = new ArrayList<>(deployment.listeners());
+        // Events are recorded as relayed even if no relay is configured, which must not add a subscription.
+        boolean relays = config.relay().downstream() != null
+                || !config.relay().subscription().isBlank();
         subscribers.add(new RelaySubscriber(
-                config.relaySubscription(),
+                relays ? config.relaySubscription() : config.subscriptions().defaultName(),
                 config.relay().events(),
                 this::relay,
                 config.engine().batchSize(),
@@ -148,12 +150,9 @@ public final class Node {
     public void replay() {
         drain();
         failures.replayed();
-        Stream.concat(
-                        Stream.of(store.queue()),
-                        running().subscribers.stream()
-                                .map(each -> store.subscriptions().queue(each.subscription())))
-                .forEach(queue ->
-                        queue.rows().forEach(row -> queue.replay(row.stored().id(), now)));
+        store.queues()
+                .forEach(queue -> store.rows(queue)
+                        .forEach(row -> store.replay(queue, row.stored().id())));
         drain();
     }
 

@@ -120,9 +120,7 @@ public record Undelivered(List<RowState> rows, List<Long> lastIds) {
         if (Parking.BEHIND_KEY.equals(until)) {
             return "waits behind an earlier event of the key " + row.stored().key();
         }
-        if (Parking.FOR_BROKER.equals(until)) {
-            return "waits for the broker";
-        }
+
         return until != null && until.isAfter(Instant.now())
                 ? "is tried again at " + until
                 : "is due, and no node has claimed it";

@@ -1,162 +1,239 @@
 package io.outboxee.internal.engine.routing;
 
-import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.model.RegisteredListener;
 import io.outboxee.internal.model.Registration;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SubscriptionState;
-import io.outboxee.internal.store.Copies;
-import io.outboxee.internal.store.SchemaMismatch;
-import java.lang.System.Logger.Level;
+import io.outboxee.internal.store.SubscriptionStore;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Decides how this node changes the registry. It adds its own subscribers at once, and drops another node's only when
- * they have not been heard of for a while, so registrations only grow while nodes disagree.
+ * Decides how this node changes the registry. A registration goes through three stages.
+ *
+ * <ol>
+ *   <li>It is made by the first node that has the listener, before that node claims anything.
+ *   <li>It <em>ends</em> once its nodes are gone and a node that started later runs without it. Until then the listener
+ *       may only be away, and its events are kept. Afterwards it is still owed the events up to that moment.
+ *   <li>It is dropped when none of those events is left.
+ * </ol>
+ *
+ * <p>No clock is compared with another. A node counts as gone when it has said so, or when its heartbeat has stood still
+ * through several of ours, which neither a wrong clock nor an outage of the database can bring about.
  */
 public final class Registrar {
     public static final Duration HEARTBEAT = Duration.ofSeconds(5);
-    static final Duration SILENCE = HEARTBEAT.multipliedBy(3);
 
-    private static final System.Logger LOG = System.getLogger(Registrar.class.getName());
+    private static final int SILENT_HEARTBEATS = 6;
 
     private final Membership node;
-    private Set<List<String>> drained = Set.of();
+    private final SubscriptionStore store;
+    private Map<List<Object>, Long> firstSeenAtBeat = Map.of();
+    private Map<List<Object>, Long> lastIdAtRemoval = Map.of();
     private Instant lastBeat = Instant.MIN;
-    private Instant beatingSince = Instant.MAX;
+    private long beats;
+    private long generation;
 
-    public Registrar(Membership node) {
+    public Registrar(Membership node, SubscriptionStore store) {
         this.node = node;
+        this.store = store;
     }
 
     public boolean isDue(Registry registry, Instant now) {
-        return !node.members().isEmpty()
-                && (!node.isRegisteredIn(registry)
-                        || !now.isBefore(lastBeat.plus(HEARTBEAT))
-                        || now.isBefore(lastBeat));
+        return !node.members().isEmpty() && (isTimeForBeat(now) || !node.isNamedIn(registry));
+    }
+
+    private boolean isTimeForBeat(Instant now) {
+        return !now.isBefore(lastBeat.plus(HEARTBEAT)) || now.isBefore(lastBeat);
     }
 
     /**
-     * The registry as it should be.
-     *
+     * The registry after a heartbeat. If it is saved, {@link #saved} must follow.
      *
      * @throws SchemaMismatch if this application collides with another
      */
-    public Registry updated(Registry before, Copies copies, Instant now) throws SQLException {
-        if (!node.isRegisteredIn(before)) {
-            checkOthers(before, now);
+    public Registry updated(Registry before, Instant now) throws SQLException {
+        if (beats == 0) {
+            Collisions.check(node, before, now);
+            generation =
+                    1 + own(before).mapToLong(Registration::generation).max().orElse(0);
         }
-        Registry after = before;
-
+        Registry after = withoutSilentNodes(before);
         for (String name : node.subscriptions()) {
             after = after.with(
                     joined(after.find(name).orElse(SubscriptionState.unregistered(name, node.owner())), now));
         }
-        // After an outage, the other nodes have not had their chance to be heard yet.
-        boolean mayNarrow =
-                !now.isAfter(lastBeat.plus(SILENCE)) && !now.minus(SILENCE).isBefore(beatingSince);
-        return mayNarrow ? narrowed(after, copies, now) : after;
+        // A listener's old registration says up to which event its old subscription may have copies for it. That is
+        // only
+        // known once the new one has been committed.
+        boolean registered = node.isNamedIn(before);
+        after = ended(
+                after,
+                each -> each.nodes().isEmpty()
+                        && each.generation() < generation
+                        && (registered
+                                || !(node.has(each.subscriber())
+                                        || each.subscriber().equals(Registration.ANY))));
+        return withoutFinished(after);
     }
 
     public void saved(Instant now) {
-        beatingSince = now.isAfter(lastBeat.plus(SILENCE)) ? now : beatingSince;
-        lastBeat = now;
+        if (isTimeForBeat(now)) {
+            beats++;
+            lastBeat = now;
+        }
+    }
+
+    /**
+     * The first step of a clean stop. It ends the registrations that only this node still has, if a later one runs without
+     * them, so that no more events are kept for those listeners.
+     */
+    public Registry stopping(Registry before) throws SQLException {
+        long latest = own(before)
+                .filter(each -> each.nodes().keySet().stream().anyMatch(other -> !other.equals(node.node())))
+                .mapToLong(Registration::generation)
+                .max()
+                .orElse(0);
+        return ended(before, each -> each.nodes().keySet().equals(Set.of(node.node())) && each.generation() < latest);
+    }
+
+    /** The last step of a clean stop, after which this node counts as gone. */
+    public Registry stopped(Registry before) {
+        return changed(before, (state, each) -> without(each, node.node()::equals));
     }
 
     private SubscriptionState joined(SubscriptionState state, Instant now) {
         List<Registration> registrations = new ArrayList<>(state.registrations());
         for (Membership.Member member : node.members()) {
             if (member.subscription().equals(state.name())) {
-                Instant since = registrations.stream()
-                        .filter(member::is)
-                        .map(Registration::registeredAt)
-                        .findFirst()
-                        .orElse(now);
+                Optional<Registration> known =
+                        registrations.stream().filter(member::is).findFirst();
+                Map<String, Instant> nodes =
+                        new HashMap<>(known.map(Registration::nodes).orElse(Map.of()));
+                nodes.put(node.node(), now);
                 registrations.removeIf(member::is);
-                registrations.add(new Registration(member.id(), member.types(), since, now));
+                registrations.add(new Registration(
+                        member.id(),
+                        member.types(),
+                        node.application(),
+                        Math.max(generation, known.map(Registration::generation).orElse(0L)),
+                        Map.copyOf(nodes),
+                        known.map(Registration::registeredAt).orElse(now),
+                        Registration.OPEN));
             }
         }
         return state.withRegistrations(registrations)
                 .seenBy(node.owner(), node.consumed().contains(state.name()) ? now : null);
     }
 
-    private Registry narrowed(Registry registry, Copies copies, Instant now) throws SQLException {
-        Registry narrowed = registry;
-        Set<List<String>> nowDrained = new HashSet<>();
+    private Registry withoutSilentNodes(Registry registry) {
+        Map<List<Object>, Long> seen = new HashMap<>();
+        Registry heard = changed(
+                registry,
+                (state, each) -> without(each, other -> {
+                    List<Object> heartbeat =
+                            List.of(other, Objects.requireNonNull(each.nodes().get(other)));
+                    return beats
+                                    - seen.computeIfAbsent(
+                                            heartbeat, unused -> firstSeenAtBeat.getOrDefault(heartbeat, beats))
+                            >= SILENT_HEARTBEATS;
+                }));
+        firstSeenAtBeat = seen;
+        return heard;
+    }
+
+    private Registry ended(Registry registry, Predicate<Registration> which) throws SQLException {
+        Predicate<Registration> open = each -> !each.hasEnded() && which.test(each);
+        if (own(registry).noneMatch(open)) {
+            return registry;
+        }
+        long lastId = store.lastOutboxId();
+        return changed(
+                registry,
+                (state, each) -> open.test(each) && !isStillWhereItsEventsGo(registry, state, each, open)
+                        ? each.endedAfter(lastId)
+                        : each);
+    }
+
+    /** A listener's newest registration names its subscription, also for nodes that have the listener in another. */
+    private static boolean isStillWhereItsEventsGo(
+            Registry registry, SubscriptionState state, Registration registration, Predicate<Registration> ending) {
+        return registry.listenersIn(state.name())
+                .filter(listener -> listener.id().equals(registration.subscriber()))
+                .map(listener -> listener.places().stream()
+                        .filter(place -> !place.registration().hasEnded() && !ending.test(place.registration()))
+                        .map(RegisteredListener.Place::subscription)
+                        .toList())
+                .anyMatch(left -> !left.isEmpty() && !left.contains(state.name()));
+    }
+
+    private Registry withoutFinished(Registry registry) throws SQLException {
+        Map<List<Object>, Long> removed = new HashMap<>();
+        Registry after = registry;
         for (SubscriptionState state : registry.ownedBy(node.owner()).toList()) {
             List<Registration> kept = new ArrayList<>();
             for (Registration each : state.registrations()) {
-                boolean moved = each.isPlaceholder()
-                        || (!isLiveIn(state, each.subscriber(), now)
-                                && registry.ownedBy(node.owner())
-                                        .anyMatch(other -> isLiveIn(other, each.subscriber(), now)));
-                if (isLive(each, now)) {
-                    kept.add(each);
-                } else if (moved) {
-                    // It keeps its keys' order until its last copy here is gone. Two looks allow for a router at work.
-                    List<String> place = List.of(state.name(), each.subscriber());
-                    if (!copies.areOwed(state.name(), each.subscriber(), null)) {
-                        nowDrained.add(place);
-                    }
-                    if (!nowDrained.contains(place) || !drained.contains(place)) {
-                        kept.add(each);
-                    }
-                } else if (!node.subscriptions().contains(state.name())) {
-                    // Its nodes may only be down.
+                if (!each.isRemoved() || !isFinished(registry, state, each, removed)) {
                     kept.add(each);
                 }
             }
-            narrowed = narrowed.with(state.withRegistrations(kept));
+            boolean unused = kept.isEmpty() && !state.isHeld() && !store.hasRowsUpTo(state.name(), Long.MAX_VALUE);
+            after = unused ? after.without(state.name()) : after.with(state.withRegistrations(kept));
         }
-        drained = nowDrained;
-        return narrowed;
+        lastIdAtRemoval = removed;
+        return after;
     }
 
-    private void checkOthers(Registry registry, Instant now) {
-        boolean starting = lastBeat.equals(Instant.MIN);
-        for (SubscriptionState other : registry.subscriptions()) {
-            if (other.owner().equals(node.owner())) {
-                continue;
-            }
-            Optional<String> shared = node.members().stream()
-                    .filter(member -> !member.isRelay())
-                    .map(Membership.Member::id)
-                    .filter(id -> other.registrations().stream()
-                            .anyMatch(each -> each.subscriber().equals(id)))
-                    .findFirst();
-            boolean running = other.registrations().stream().anyMatch(each -> isLive(each, now));
-            String application = "the application whose default-subscription is " + LogText.quote(other.owner());
-            // With the same listeners, it is this application under a new default-subscription.
-            if (node.subscriptions().contains(other.name()) && (running || shared.isEmpty())) {
-                throw new SchemaMismatch("The subscription " + LogText.quote(other.name()) + " belongs to "
-                        + application + ". Give this one another name, or remove that one once it is no longer needed");
-            }
-            if (shared.isPresent() && !node.subscriptions().contains(other.name())) {
-                String clash = "The listener id " + LogText.quote(shared.get()) + " is also used by " + application
-                        + ". Applications that share a table share its inbox, so their listeners need different ids";
-                if (running && starting) {
-                    throw new SchemaMismatch(
-                            clash + ". If this is that application under a new name, stop all its nodes and wait "
-                                    + SILENCE.toSeconds() + " s");
-                }
-                LOG.log(Level.WARNING, clash);
-            }
-        }
+    /** The queues are read in the order in which an event moves through them, so that none slips by. */
+    private boolean isFinished(
+            Registry registry, SubscriptionState state, Registration registration, Map<List<Object>, Long> removed)
+            throws SQLException {
+        // Its last node may have written events after it had ended, which say that they have a listener.
+        List<Object> identity = List.of(state.name(), registration.subscriber(), registration.lastOutboxId());
+        long lastWritten = lastIdAtRemoval.containsKey(identity) ? lastIdAtRemoval.get(identity) : store.lastOutboxId();
+        removed.put(identity, lastWritten);
+        RegisteredListener listener = registry.listeners().stream()
+                .filter(each -> each.owner().equals(node.owner()) && each.id().equals(registration.subscriber()))
+                .findFirst()
+                .orElseThrow();
+        // Without its newest registration, a listener would fall back to a subscription that it has left.
+        boolean holdsItsPlace = listener.subscription().equals(state.name())
+                && !listener.isCurrent()
+                && listener.places().stream()
+                        .anyMatch(place -> !place.subscription().equals(state.name()));
+        return !holdsItsPlace
+                && !store.hasRowsUpTo(Registry.OUTBOX, Math.max(lastWritten, registration.lastOutboxId()))
+                && !store.hasRowsUpTo(state.name(), registration.lastOutboxId())
+                && !store.hasRowsUpTo(listener.ownQueue(), registration.lastOutboxId());
     }
 
-    private static boolean isLiveIn(SubscriptionState state, String subscriber, Instant now) {
-        return state.registrations().stream()
-                .anyMatch(each -> each.subscriber().equals(subscriber) && isLive(each, now));
+    private Stream<Registration> own(Registry registry) {
+        return registry.ownedBy(node.owner()).flatMap(state -> state.registrations().stream());
     }
 
-    private static boolean isLive(Registration registration, Instant now) {
-        return !registration.isPlaceholder()
-                && !registration.seenAt().plus(SILENCE).isBefore(now);
+    private Registry changed(Registry registry, BiFunction<SubscriptionState, Registration, Registration> change) {
+        return new Registry(registry.subscriptions().stream()
+                .map(state -> state.owner().equals(node.owner())
+                        ? state.withRegistrations(state.registrations().stream()
+                                .map(each -> change.apply(state, each))
+                                .toList())
+                        : state)
+                .toList());
+    }
+
+    private static Registration without(Registration registration, Predicate<String> gone) {
+        Map<String, Instant> nodes = new HashMap<>(registration.nodes());
+        return nodes.keySet().removeIf(gone) ? registration.withNodes(nodes) : registration;
     }
 }

@@ -91,7 +91,7 @@ public final class MessageReader {
         String key = firstOf(message.key(), headers.remove(NewRow.KEY_HEADER));
         headers.keySet().removeIf(DROPPED_HEADER.asMatchPredicate());
         headers.computeIfPresent(
-                NewRow.CORRELATION_HEADER, (name, id) -> id.isEmpty() || fits(id) ? id : MessageText.hash(id));
+                NewRow.CORRELATION_HEADER, (name, id) -> id.isEmpty() || fits(id) ? id : ColumnText.hash(id));
         headers.put(InboundMarks.RECEIVED, config.name());
         String type = firstOf(event.type, config.eventType());
         if (type == null) {
@@ -107,14 +107,14 @@ public final class MessageReader {
                         nameOr(event.destination, message.origin()),
                         event.payload,
                         headers,
-                        key == null ? null : MessageText.fitted(key),
+                        key == null ? null : ColumnText.fitted(key),
                         null,
                         listenedFor.contains(type)));
     }
 
     private static String idOf(IncomingEvent event, InboundMessage message) {
         String id = firstOf(event.id, message.brokerId());
-        return id == null ? UUID.randomUUID().toString() : MessageText.fitted(id);
+        return id == null ? UUID.randomUUID().toString() : ColumnText.fitted(id);
     }
 
     /**
@@ -138,7 +138,7 @@ public final class MessageReader {
             wrapper.put(ReceivedRow.BODY_MEMBER, Base64.getEncoder().encodeToString(message.body()));
         }
         return new ReceivedRow(
-                MessageText.hash("unreadable " + id),
+                ColumnText.hash("unreadable " + id),
                 new NewRow(
                         id,
                         nameOr(firstOf(type, config.eventType()), UNKNOWN_TYPE),

@@ -3,13 +3,9 @@ package io.outboxee.internal.ingest.inbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.ColumnText;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Optional;
 
 /** Makes text for a row from what a broker carries. Inboxes store the results, so the rules can never change. */
@@ -29,27 +25,6 @@ public final class MessageText {
             return Optional.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
         } catch (CharacterCodingException notText) {
             return Optional.empty();
-        }
-    }
-
-    /** An id or a key itself, or its hash if the column would not hold it exactly. */
-    static String fitted(String identifier) {
-        try {
-            return ColumnText.identifier("identifier", identifier);
-        } catch (IllegalArgumentException unfit) {
-            return hash(identifier);
-        }
-    }
-
-    static String hash(String text) {
-        try {
-            // Escaped first, as half of a surrogate pair has no UTF-8 form.
-            byte[] bytes = escaped(text).getBytes(UTF_8);
-            return "sha256:"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
         }
     }
 

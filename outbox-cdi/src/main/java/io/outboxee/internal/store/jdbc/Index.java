@@ -9,6 +9,10 @@ public enum Index {
     CLAIM,
     /** By key, status and id. */
     KEY,
+    /** In the table of copies, by key, status and outbox id. */
+    TURN,
+    /** In the outbox, the rows that LaraFly has written or acknowledged. */
+    FOREIGN,
     /** By key and {@code claimed_by}. */
     LEASE,
     /** By event id. */

@@ -7,8 +7,10 @@ import io.outboxee.internal.inbox.Sighting;
 import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SchemaDefect;
 import io.outboxee.internal.model.StoreDescription;
+import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.store.CopySearch;
 import io.outboxee.internal.store.Counts;
 import io.outboxee.internal.store.InboundStore;
@@ -19,10 +21,9 @@ import io.outboxee.internal.store.Search;
 import io.outboxee.internal.store.SearchableStore;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.SubscriptionStore;
-import io.outboxee.internal.store.WorkQueue;
 import io.outboxee.internal.store.jdbc.connection.Connector;
-import io.outboxee.internal.store.jdbc.ordering.ClaimGate;
-import io.outboxee.internal.store.jdbc.ordering.Claims;
+import io.outboxee.internal.store.jdbc.queue.JdbcRowTable;
+import io.outboxee.internal.store.jdbc.queue.LaraFlyRows;
 import io.outboxee.internal.store.jdbc.schema.Inspection;
 import io.outboxee.internal.store.jdbc.schema.Schema;
 import io.outboxee.internal.store.jdbc.search.JdbcCopySearch;
@@ -32,11 +33,14 @@ import io.outboxee.internal.store.jdbc.search.JdbcPurge;
 import io.outboxee.internal.store.jdbc.search.JdbcRepair;
 import io.outboxee.internal.store.jdbc.search.JdbcSearch;
 import io.outboxee.internal.store.jdbc.subscriptions.JdbcSubscriptions;
+import io.outboxee.internal.store.jdbc.subscriptions.RegistryTable;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +54,7 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     private final StoreSettings settings;
     private final Clock clock;
     private final Database database;
+    private final RegistryTable registry;
     private final JdbcSubscriptions subscriptions;
 
     /** Touches no database. The executor runs all SQL outside callers' transactions: see {@link Connector}. */
@@ -58,7 +63,8 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
         this.settings = settings;
         this.clock = clock;
         database = new Database(dataSource, settings.table(), settings.statementTimeout(), executor);
-        subscriptions = new JdbcSubscriptions(database, settings, clock);
+        registry = new RegistryTable(settings.table());
+        subscriptions = new JdbcSubscriptions(database, registry);
     }
 
     @Override
@@ -72,7 +78,7 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
 
     /** The strategy in use. Throws, naming the server and its version, if that cannot run a forced one. */
     public ClaimStrategy strategy() throws SQLException {
-        return new Claims(database, settings.claimStrategy(), ClaimGate.NONE).strategy();
+        return table(Registry.OUTBOX).strategy();
     }
 
     /** Migrates or validates the tables, as configured. */
@@ -126,8 +132,14 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public WorkQueue queue() {
-        return new JdbcQueue(database, settings.claimStrategy(), ClaimGate.NONE);
+    public JdbcRowTable table(String queue) {
+        return new JdbcRowTable(database, queue, settings.claimStrategy(), registry);
+    }
+
+    @Override
+    public int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
+        return database.inOwnTransaction(
+                session -> new LaraFlyRows(session).failThoseAcknowledged(wanted, clock.instant()));
     }
 
     @Override
@@ -152,7 +164,10 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
 
     @Override
     public Repair repair(@Nullable String subscription) {
-        return new JdbcRepair(subscription == null ? database : new JdbcCopySearch(database).of(subscription), clock);
+        return new JdbcRepair(
+                subscription == null ? database : new JdbcCopySearch(database).of(subscription),
+                table(Objects.requireNonNullElse(subscription, Registry.OUTBOX)),
+                clock);
     }
 
     @Override

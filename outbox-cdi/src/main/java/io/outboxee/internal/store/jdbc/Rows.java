@@ -3,6 +3,7 @@ package io.outboxee.internal.store.jdbc;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.model.UnfinishedRow;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.ResultSet;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 
 /** The columns that make up a row, and how to read them. */
 public final class Rows {
@@ -31,12 +33,6 @@ public final class Rows {
     public static String settledAt(Dialect dialect) {
         return "COALESCE(settled_at, " + dialect.text(Syntax.IN_UTC, "processed_at") + ", "
                 + dialect.text(Syntax.IN_UTC, "failed_at") + ")";
-    }
-
-    /** The query for one row's payload, however large. */
-    public static Sql payload(Session session, long id) {
-        return Sql.of(
-                "SELECT " + session.dialect().text(Syntax.PAYLOAD) + " FROM " + session.table() + " WHERE id = ?", id);
     }
 
     public static String storedColumns(Session session) {
@@ -71,6 +67,38 @@ public final class Rows {
                 + dialect.text(Syntax.FIRST_CHARACTERS, "error_message", MAX_ERROR)
                 + " AS failure, " + dialect.timeAsText(settledAt(dialect)) + " AS settled, claimed_by, "
                 + dialect.timeAsText("claimed_until") + " AS due";
+    }
+
+    public static String unfinishedColumns(Session session) {
+        return "id, " + (session.subscription() == null ? "id" : "outbox_id")
+                + " AS origin, partition_key, status, claimed_by, "
+                + session.dialect().timeAsText("claimed_until")
+                + " AS due, attempts, CASE WHEN event_id IS NULL THEN 0 ELSE 1 END AS adopted";
+    }
+
+    public static UnfinishedRow unfinished(ResultSet row) throws SQLException {
+        return new UnfinishedRow(
+                row.getLong(1),
+                row.getLong(2),
+                row.getString(3),
+                "FAILED".equals(row.getString(4)),
+                row.getString(5) != null,
+                UtcText.parse(row.getString(6)),
+                row.getInt(7),
+                row.getInt(8) == 1);
+    }
+
+    /** Reads a payload that was too large to come with its row. Empty if the row is gone. */
+    public static Optional<String> payload(Session session, long id) throws SQLException {
+        return session
+                .query(
+                        Sql.of(
+                                "SELECT " + session.dialect().text(Syntax.PAYLOAD) + " FROM " + session.table()
+                                        + " WHERE id = ?",
+                                id),
+                        row -> row.getString(1))
+                .stream()
+                .findFirst();
     }
 
     public static Status status(String stored) {

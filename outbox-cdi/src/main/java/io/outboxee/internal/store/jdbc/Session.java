@@ -215,7 +215,7 @@ public record Session(
         return updateAll(updatesByIds(ids, assignments, condition));
     }
 
-    List<Sql> updatesByIds(List<Long> ids, Sql assignments, Sql condition) {
+    public List<Sql> updatesByIds(List<Long> ids, Sql assignments, Sql condition) {
         return Sql.chunks(ids, IDS_PER_STATEMENT).stream()
                 .map(piece -> updateWhere(dialect.in("id", piece), assignments, condition))
                 .toList();
@@ -226,7 +226,7 @@ public record Session(
         return updateAll(deletesByIds(ids, condition));
     }
 
-    List<Sql> deletesByIds(List<Long> ids, Sql condition) {
+    public List<Sql> deletesByIds(List<Long> ids, Sql condition) {
         String delete = dialect.text(Syntax.DELETE_BY_ID, table) + " WHERE ? AND ?";
         return Sql.chunks(ids, IDS_PER_STATEMENT).stream()
                 .map(piece -> Sql.of(delete, dialect.in("id", piece), filter(condition)))

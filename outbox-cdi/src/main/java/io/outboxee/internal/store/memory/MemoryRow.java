@@ -1,11 +1,13 @@
 package io.outboxee.internal.store.memory;
 
 import io.outboxee.internal.model.Change;
+import io.outboxee.internal.model.Copy;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.model.UnfinishedRow;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +63,49 @@ final class MemoryRow {
                 && error == null
                 && (note == null || note.equals(DeliveryNote.LISTENED_JSON));
         return untouched && event.key() == null && claimedUntil != null && claimedUntil.isBefore(Parking.EARLIEST);
+    }
+
+    boolean isParked() {
+        return status == Status.PENDING && Parking.BEHIND_KEY.equals(claimedUntil);
+    }
+
+    boolean hasKeyOrOwes() {
+        return event.key() != null || !DeliveryNote.parse(note).owed().isEmpty();
+    }
+
+    MemoryRow copy(long id, Copy copy, Instant now) {
+        MemoryRow made = new MemoryRow(
+                new StoredRow(
+                        id,
+                        event.eventType(),
+                        event.destination(),
+                        event.eventId(),
+                        event.key(),
+                        event.payload(),
+                        event.headers(),
+                        0,
+                        null,
+                        event.storedAt(),
+                        false,
+                        event.outboxId()),
+                null);
+        made.error = copy.takesError() ? error : null;
+        made.claimedBy = copy.token();
+        made.createdAt = status == Status.PUBLISHED || (event.key() == null && attempts == 0) ? now : null;
+        made.apply(copy.state());
+        return made;
+    }
+
+    UnfinishedRow unfinished() {
+        return new UnfinishedRow(
+                id(),
+                event.outboxId(),
+                event.key(),
+                status == Status.FAILED,
+                claimedBy != null,
+                claimedUntil,
+                attempts,
+                true);
     }
 
     void apply(Change change) {

@@ -4,34 +4,36 @@ import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.model.SubscriptionState;
+import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.SubscriptionStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A store on the heap. Rows get their ids, and can be claimed, once their transaction has committed. */
 public final class MemoryStore implements Store {
-    private final Object lock = new Object();
     private final Clock clock;
-    private final MemoryQueue queue;
-    private final MemorySubscriptions subscriptions;
+    private final MemorySubscriptions state;
+    private final MemoryTable outbox;
     private final MemoryCancellations cancellations;
-    private long lastId;
 
     private MemoryStore(Clock clock, boolean likeATable) {
         this.clock = clock;
-        queue = new MemoryQueue(lock, likeATable ? EnumSet.allOf(Status.class) : Set.of(), likeATable);
-        cancellations = new MemoryCancellations(lock, queue.table);
-        subscriptions = new MemorySubscriptions(
-                lock, queue, () -> new MemoryQueue(lock, likeATable ? Set.of(Status.FAILED) : Set.of(), likeATable));
+        state = new MemorySubscriptions(likeATable);
+        outbox = state.table(Registry.OUTBOX);
+        cancellations = new MemoryCancellations(state, outbox);
     }
 
     /** For the provider {@code memory}: settled rows are dropped, and as there is no other node, leases never end. */
@@ -53,13 +55,23 @@ public final class MemoryStore implements Store {
     public void prepare() {}
 
     @Override
-    public MemoryQueue queue() {
-        return queue;
+    public RowTable table(String queue) {
+        return new MemoryRows(state, queue);
     }
 
     @Override
-    public MemorySubscriptions subscriptions() {
-        return subscriptions;
+    public SubscriptionStore subscriptions() {
+        return state;
+    }
+
+    @Override
+    public boolean keepsFailedRows() {
+        return outbox.isLikeATable;
+    }
+
+    @Override
+    public boolean leasesExpire() {
+        return outbox.isLikeATable;
     }
 
     public MemoryCancellations cancellations() {
@@ -68,10 +80,11 @@ public final class MemoryStore implements Store {
 
     public void append(List<NewRow> rows) {
         Instant now = Instant.ofEpochMilli(clock.millis());
-        synchronized (lock) {
+        synchronized (state) {
             for (NewRow row : rows) {
+                long id = state.nextOutboxId();
                 StoredRow stored = new StoredRow(
-                        ++lastId,
+                        id,
                         row.eventType(),
                         row.destination(),
                         row.eventId(),
@@ -82,31 +95,69 @@ public final class MemoryStore implements Store {
                         row.listenedFor() ? DeliveryNote.LISTENED_JSON : null,
                         now,
                         false,
-                        lastId);
-                queue.table.add(new MemoryRow(
+                        id);
+                outbox.add(new MemoryRow(
                         stored, row.notBefore() != null && row.notBefore().isAfter(now) ? row.notBefore() : null));
             }
         }
     }
 
+    /** The outbox, and every queue that has ever had a copy. */
+    public Set<String> queues() {
+        return state.queues();
+    }
+
+    /** Every row of a queue, by id. */
+    public List<RowState> rows(String queue) {
+        synchronized (state) {
+            return state.table(queue).rows.values().stream()
+                    .map(MemoryRow::state)
+                    .toList();
+        }
+    }
+
+    /** As {@link io.outboxee.OutboxAdmin#replay(long)}. */
+    public void replay(String queue, long id) {
+        synchronized (state) {
+            MemoryRow row = state.table(queue).rows.get(id);
+            if (row != null && row.status == Status.FAILED) {
+                state.table(queue)
+                        .update(
+                                row,
+                                null,
+                                Change.waitUntil(clock.instant().minusMillis(1)).withAttempts(0));
+            }
+        }
+    }
+
+    /** Deletes a row unless it is leased. The caller must release its key. */
+    public boolean discard(String queue, long id) {
+        synchronized (state) {
+            MemoryTable table = state.table(queue);
+            Optional<MemoryRow> free =
+                    Optional.ofNullable(table.rows.get(id)).filter(row -> !table.isLeased(row, clock.instant()));
+            free.ifPresent(table::remove);
+            return free.isPresent();
+        }
+    }
+
     /** Whether any row is due or in a node's hands. */
     public boolean isBusy() {
-        synchronized (lock) {
-            return subscriptions
-                    .openQueues()
-                    .anyMatch(open -> open.isDue(clock.instant())
-                            || !open.table.claimed.isEmpty()
-                            || open.releaseAllKeys(true) > 0);
+        synchronized (state) {
+            return openTables()
+                    .anyMatch(table -> !table.fresh.isEmpty()
+                            || !table.claimed.isEmpty()
+                            || table.due(clock.instant()).findAny().isPresent()
+                            || table.hasParkedHead());
         }
     }
 
     /** When the next row that waits for a time comes due. */
     public Optional<Instant> nextDue() {
-        synchronized (lock) {
+        synchronized (state) {
             Instant now = clock.instant();
-            return subscriptions
-                    .openQueues()
-                    .flatMap(open -> open.table.timed.stream()
+            return openTables()
+                    .flatMap(table -> table.timed.stream()
                             .map(row -> Objects.requireNonNull(row.claimedUntil))
                             .filter(now::isBefore)
                             .limit(1))
@@ -117,36 +168,48 @@ public final class MemoryStore implements Store {
 
     /** For a clock that stands still: a row is claimed only after its time, so this moves that of the present back. */
     public void includePresent() {
-        synchronized (lock) {
+        synchronized (state) {
             Instant now = clock.instant();
-            subscriptions
-                    .openQueues()
-                    .forEach(open -> open.table.timed.stream()
+            openTables()
+                    .forEach(table -> table.timed.stream()
                             .takeWhile(row ->
                                     !Objects.requireNonNull(row.claimedUntil).isAfter(now))
                             .filter(row -> row.claimedBy == null && now.equals(row.claimedUntil))
                             .toList()
-                            .forEach(row -> open.table.update(row, null, Change.waitUntil(now.minusMillis(1)))));
+                            .forEach(row -> table.update(row, null, Change.waitUntil(now.minusMillis(1)))));
         }
     }
 
     /** Of so many latest rows, makes the published ones new again, as if their acknowledgements had been lost. */
     public void repeatLatest(int count) {
-        synchronized (lock) {
-            for (MemoryRow row : queue.table.rows.descendingMap().values().stream()
-                    .limit(count)
-                    .toList()) {
+        synchronized (state) {
+            for (MemoryRow row :
+                    outbox.rows.descendingMap().values().stream().limit(count).toList()) {
                 if (row.status == Status.PUBLISHED) {
-                    queue.table.remove(row);
-                    queue.table.add(new MemoryRow(row.event, null));
+                    outbox.remove(row);
+                    outbox.add(new MemoryRow(row.event, null));
                 }
             }
         }
     }
 
+    /** How many rows and copies it holds. */
     public int size() {
-        synchronized (lock) {
-            return queue.table.rows.size() + subscriptions.size();
+        synchronized (state) {
+            return outbox.rows.size()
+                    + state.copies().mapToInt(table -> table.rows.size()).sum();
         }
+    }
+
+    /** The tables whose subscription is not held. */
+    private Stream<MemoryTable> openTables() {
+        Registry registry = state.registry();
+        return queues().stream()
+                .filter(queue -> queue.equals(Registry.OUTBOX)
+                        ? registry.sole().filter(SubscriptionState::isHeld).isEmpty()
+                        : registry.find(registry.subscriptionOf(queue))
+                                .filter(found -> !found.isHeld())
+                                .isPresent())
+                .map(state::table);
     }
 }

@@ -3,7 +3,6 @@ package io.outboxee.internal.store.memory;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.StoredRow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -27,7 +26,7 @@ final class MemoryTable {
 
     final NavigableMap<Long, MemoryRow> rows = new TreeMap<>();
     /** Pending with no due time. */
-    final NavigableSet<MemoryRow> fresh = new TreeSet<>(BY_ID);
+    final NavigableMap<Long, MemoryRow> fresh = new TreeMap<>();
     /** Pending with a due time or a lease, the earliest first. */
     final NavigableSet<MemoryRow> timed =
             new TreeSet<>(Comparator.comparing((MemoryRow row) -> Objects.requireNonNull(row.claimedUntil))
@@ -40,19 +39,32 @@ final class MemoryTable {
     /** By event id, the rows that their writer delayed and no claim has met. */
     final Map<String, Set<MemoryRow>> delayed = new HashMap<>();
 
-    final boolean leasesExpire;
-    private int failed;
+    final Set<MemoryRow> failed = new TreeSet<>(BY_ID);
 
-    MemoryTable(boolean leasesExpire) {
-        this.leasesExpire = leasesExpire;
+    /** If not, settled rows are dropped, and as there is no other node, leases never end. */
+    final boolean isLikeATable;
+
+    private final boolean isOutbox;
+
+    MemoryTable(boolean isLikeATable, boolean isOutbox) {
+        this.isLikeATable = isLikeATable;
+        this.isOutbox = isOutbox;
     }
 
     void add(MemoryRow row) {
+        if (row.status != Status.PENDING && !(isLikeATable && (isOutbox || row.status == Status.FAILED))) {
+            return;
+        }
         rows.put(row.id(), row);
-        failed += row.status == Status.FAILED ? 1 : 0;
+        if (row.status == Status.FAILED) {
+            failed.add(row);
+        }
         if (row.event.key() != null && row.status != Status.PUBLISHED) {
             unfinished
-                    .computeIfAbsent(row.event.key(), key -> new TreeSet<>(BY_ID))
+                    .computeIfAbsent(
+                            row.event.key(),
+                            key -> new TreeSet<>(Comparator.comparingLong((MemoryRow each) -> each.event.outboxId())
+                                    .thenComparing(BY_ID)))
                     .add(row);
         }
         if (row.isDelayed()) {
@@ -62,17 +74,23 @@ final class MemoryTable {
         if (row.claimedBy != null) {
             claimed.add(row);
         }
-        if (row.status == Status.PENDING && (leasesExpire || row.claimedBy == null)) {
-            (row.claimedUntil == null ? fresh : timed).add(row);
+        if (row.status == Status.PENDING && row.claimedUntil == null) {
+            fresh.put(row.id(), row);
+        } else if (row.status == Status.PENDING && (isLikeATable || row.claimedBy == null)) {
+            timed.add(row);
         }
     }
 
     void remove(MemoryRow row) {
         rows.remove(row.id());
-        failed -= row.status == Status.FAILED ? 1 : 0;
+        failed.remove(row);
         claimed.remove(row);
         delayed.computeIfPresent(row.event.eventId(), (id, ofId) -> ofId.remove(row) && ofId.isEmpty() ? null : ofId);
-        (row.claimedUntil == null ? fresh : timed).remove(row);
+        if (row.claimedUntil == null) {
+            fresh.remove(row.id());
+        } else {
+            timed.remove(row);
+        }
         NavigableSet<MemoryRow> ofKey = unfinished.get(row.event.key());
         if (ofKey != null && ofKey.remove(row) && ofKey.isEmpty()) {
             unfinished.remove(row.event.key());
@@ -87,10 +105,9 @@ final class MemoryTable {
         add(row);
     }
 
-    /** The rows of a key that hold up later ones, in order. */
-    Stream<MemoryRow> ofKey(String key, boolean withFailed) {
-        return unfinished.getOrDefault(key, Collections.emptyNavigableSet()).stream()
-                .filter(row -> withFailed || row.status == Status.PENDING);
+    /** A key's pending and failed rows, in their turn. */
+    Stream<MemoryRow> ofKey(String key) {
+        return unfinished.getOrDefault(key, Collections.emptyNavigableSet()).stream();
     }
 
     Stream<MemoryRow> due(Instant now) {
@@ -98,19 +115,23 @@ final class MemoryTable {
                 .takeWhile(row -> Objects.requireNonNull(row.claimedUntil).isBefore(now));
     }
 
-    /** Those with this very due time, after an id. */
-    Stream<MemoryRow> parkedAt(Instant time, long afterId) {
-        MemoryRow from = new MemoryRow(
-                new StoredRow(afterId, "", "", null, null, null, "", 0, null, time, false, afterId), time);
-        return timed.tailSet(from, false).stream().takeWhile(row -> time.equals(row.claimedUntil));
+    /** Whether a key's first row is parked, and so is about to be released. */
+    boolean hasParkedHead() {
+        return unfinished.values().stream().anyMatch(rows -> rows.first().isParked());
     }
 
-    boolean has(Status status) {
-        return status == Status.PENDING ? !fresh.isEmpty() || !timed.isEmpty() || !claimed.isEmpty() : failed > 0;
+    boolean hasPendingRows() {
+        return !fresh.isEmpty() || !timed.isEmpty() || !claimed.isEmpty();
+    }
+
+    boolean isClaimable(MemoryRow row, Instant now) {
+        return row.status == Status.PENDING
+                && !isLeased(row, now)
+                && (row.claimedUntil == null || row.claimedUntil.isBefore(now));
     }
 
     boolean isLeased(MemoryRow row, Instant now) {
-        return leasesExpire ? row.isLeasedAt(now) : row.claimedBy != null;
+        return isLikeATable ? row.isLeasedAt(now) : row.claimedBy != null;
     }
 
     Backlog backlog(int limit, Instant now) {
@@ -122,7 +143,7 @@ final class MemoryTable {
         Instant oldest = pending.stream().min(Comparator.naturalOrder()).orElse(now);
         return new Backlog(
                 pending.size(),
-                Math.min(limit, failed),
+                Math.min(limit, failed.size()),
                 Math.max(0, Duration.between(oldest, now).toSeconds()));
     }
 }

@@ -7,6 +7,7 @@ import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Settings;
 import io.outboxee.internal.config.TestConfig;
+import io.outboxee.internal.model.ColumnText;
 import io.outboxee.internal.model.InboundMarks;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.ReceivedRow;
@@ -200,7 +201,7 @@ class MessageReaderTest {
                         .matches("sha256:[0-9a-f]{64}")
                         .isEqualTo(row.partitionKey())
                         .isEqualTo(row.headers().get("x-correlation-id")));
-        assertThat(MessageText.fitted("abc "))
+        assertThat(ColumnText.fitted("abc "))
                 .isEqualTo("sha256:5488613c42b0d34d60f7aa9e94be317a3ee102a2bbd91ccc73cc79fbc2269955");
         assertThat(MessageText.of(new byte[] {0, 0, 0, 7})).isEqualTo("base64:AAAABw==");
     }

@@ -71,8 +71,8 @@ public final class Connector {
         return (SQLException) failure;
     }
 
-    private static SQLTimeoutException timedOut(String what, Duration limit) {
-        return new SQLTimeoutException(what + " within " + limit.toMillis() + " ms", "HYT00");
+    private static SQLTimeoutException timedOut(String what, String state, Duration limit) {
+        return new SQLTimeoutException(what + " within " + limit.toMillis() + " ms", state);
     }
 
     private final class Call<T> {
@@ -100,7 +100,9 @@ public final class Connector {
                     Duration limit = answered ? toFinish : toAnswer;
                     long left = limit.toNanos() - (System.nanoTime() - began);
                     if (left <= 0) {
-                        throw timedOut(answered ? "The database did not finish" : "No connection answered", limit);
+                        throw answered
+                                ? timedOut("The database did not finish", "HYT00", limit)
+                                : timedOut("No connection answered", "08001", limit);
                     }
                     if (!answered && latest.waitsForNetwork() && threads.get() < MAX_THREADS / 2) {
                         latest = start();

@@ -32,7 +32,7 @@ final class MySqlDialect extends Dialect {
             // Only this form of DELETE takes an index hint.
             entry(Syntax.DELETE_BY_ID, "DELETE {0} FROM {0} FORCE INDEX (PRIMARY)"),
             // Naming the key too makes the server sort, as its collation is not the connection's.
-            entry(Syntax.KEY_ORDER, "id"),
+            entry(Syntax.KEY_ORDER, "{0}"),
             entry(Syntax.DUE_ORDER, "claimed_until, id"),
             // Naming a column that IS NULL makes the server read, lock and sort the whole range.
             entry(Syntax.FRESH_ORDER, "id"),
@@ -46,7 +46,6 @@ final class MySqlDialect extends Dialect {
             entry(
                     Syntax.LOCATE,
                     "SELECT d, CONCAT('`', REPLACE(d, '`', '``'), '`') FROM (SELECT COALESCE({1}, DATABASE()) AS d) used WHERE d IS NOT NULL"),
-            entry(Syntax.SIGNED, "CAST({0} AS SIGNED)"),
             entry(Syntax.PAYLOAD, "COALESCE(exact_payload, payload)"),
             entry(Syntax.PAYLOAD_SIZE, "COALESCE(LENGTH(exact_payload), LENGTH(payload))"),
             // MariaDB's JSON is text, and its catalogue says so.

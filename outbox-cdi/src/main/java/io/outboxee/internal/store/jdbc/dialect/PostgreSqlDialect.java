@@ -21,12 +21,18 @@ final class PostgreSqlDialect extends Dialect {
     private static final String DEADLOCK = "40P01";
     private static final String LOCK_TIMEOUT = "55P03";
 
+    // The condition of the foreign index. No other index can serve it, or the expressions that go with it.
+    private static final String IS_FOREIGN =
+            "CASE WHEN settled_at IS NULL AND (event_id IS NULL OR status = 'PUBLISHED') THEN 1 ELSE 0 END = 1";
+
     private static final Map<Syntax, String> SYNTAX = Map.ofEntries(
             entry(Syntax.HAS_STATUS, "status COLLATE \"C\" = '{0}'"),
             // A range keeps status in the sort order, which rules out a walk along the primary key.
             entry(Syntax.KEY_HAS_STATUS, "status COLLATE \"C\" BETWEEN '{0}' AND '{0}'"),
             entry(Syntax.KEY_IS_UNFINISHED, "status COLLATE \"C\" BETWEEN 'FAILED' AND 'PENDING'"),
-            entry(Syntax.KEY_ORDER, "status COLLATE \"C\", id"),
+            entry(Syntax.KEY_ORDER, "status COLLATE \"C\", {0}"),
+            entry(Syntax.NOT_ADOPTED, IS_FOREIGN + " AND status || '' = 'PENDING' AND id + 0 <= {0}"),
+            entry(Syntax.FINISHED_ELSEWHERE, IS_FOREIGN + " AND status || '' = 'PUBLISHED' AND id + 0 > {0}"),
             entry(Syntax.LEASE_ORDER, " ORDER BY partition_key, claimed_by"),
             entry(Syntax.DUE_ORDER, "claimed_until, id"),
             entry(Syntax.FRESH_ORDER, "claimed_until, id"),
@@ -37,7 +43,6 @@ final class PostgreSqlDialect extends Dialect {
                     "SELECT n.nspname, quote_ident(n.nspname) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
                             + " WHERE c.relname = CAST(lower({2}) AS name)"
                             + " AND COALESCE(n.nspname = lower({1}), pg_table_is_visible(c.oid))"),
-            entry(Syntax.UNSYNCED_COMMIT, "SET LOCAL synchronous_commit = off"),
             entry(Syntax.UNLESS_LOCKED, "{0} FOR UPDATE SKIP LOCKED"),
             entry(Syntax.TEXT_AS_JSON, "CAST({0} AS json)"),
             entry(Syntax.PAYLOAD_SIZE, "octet_length(CAST(payload AS text))"),

@@ -61,8 +61,6 @@ final class SqlServerDialect extends Dialect {
                         entry(Syntax.FIRST_CHARACTERS, "SUBSTRING({0}, 1, {1})"),
                         entry(Syntax.PAYLOAD_SIZE, "DATALENGTH(payload) / 2"),
                         entry(Syntax.TABLE_EXISTS, "SELECT 1 WHERE OBJECT_ID({0}) IS NOT NULL"),
-                        // The setting ends with the prepared statement that makes it.
-                        entry(Syntax.WITH_OWN_IDS, "SET IDENTITY_INSERT {0} ON; {1}"),
                         entry(Syntax.INSERT_ALL_ONCE, ""),
                         entry(Syntax.INSERT_ONCE, INSERT_ONCE)));
     }

@@ -32,8 +32,15 @@ public enum Syntax {
     KEY_HAS_STATUS("status = '{0}'"),
     /** That the status is FAILED or PENDING, as one range of the key index. Only needed with {@link Feature#ARRAYS}. */
     KEY_IS_UNFINISHED("status BETWEEN 'FAILED' AND 'PENDING'"),
-    /** The order of one key's rows of one status, written so that the server takes it from the key index. */
-    KEY_ORDER("partition_key, status, id"),
+    /** The order of one key's rows of one status by the columns {0}, written so that the server takes it from the key index. */
+    KEY_ORDER("partition_key, status, {0}"),
+
+    /** That a row is pending as LaraFly wrote it, and has an id up to {0}, written so that the foreign index serves. */
+    NOT_ADOPTED("status = 'PENDING' AND settled_at IS NULL AND event_id IS NULL AND id <= {0}"),
+
+    /** That a row was published by somebody who does not know our columns, and has an id above {0}, likewise. */
+    FINISHED_ELSEWHERE(
+            "status = 'PUBLISHED' AND settled_at IS NULL AND id > {0} AND (event_id IS NULL OR event_id IS NOT NULL)"),
     /** What ends a query for the leases on some keys, so that it reads the lease index and not each key's rows. */
     LEASE_ORDER(""),
     /** The order of pending rows by {@code claimed_until}, then id, likewise. */
@@ -81,15 +88,6 @@ public enum Syntax {
 
     /** For the same parts, a query that returns a row if the column {@code payload} keeps decimals as doubles. */
     PAYLOAD_ROUNDS(""),
-
-    /** Statement {1}, which inserts into table {0} with ids of its own. */
-    WITH_OWN_IDS("{1}"),
-
-    /** Id {0}, as a number that may become negative. */
-    SIGNED("{0}"),
-
-    /** Lets this one transaction commit without waiting for the disk, where a later commit's wait covers it too. */
-    UNSYNCED_COMMIT(""),
 
     /** Query {0}, on a server that can, changed to pass over the rows that others have locked. */
     UNLESS_LOCKED(""),

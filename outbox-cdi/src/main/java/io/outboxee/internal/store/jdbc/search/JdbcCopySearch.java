@@ -21,7 +21,6 @@ import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
-import io.outboxee.internal.store.jdbc.ordering.KeyHeads;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -207,7 +206,7 @@ public final class JdbcCopySearch implements CopySearch {
 
     @Override
     public List<BlockedKey> blockedKeys(String subscription, int limit) throws SQLException {
-        return new KeyHeads(of(subscription)).blocked(limit);
+        return new JdbcSearch(of(subscription)).blockedKeys(limit);
     }
 
     @Override

@@ -1,13 +1,14 @@
 package io.outboxee.internal.store.jdbc.search;
 
+import io.outboxee.internal.engine.order.KeyHeads;
 import io.outboxee.internal.model.Fate;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Repair;
+import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
-import io.outboxee.internal.store.jdbc.ordering.KeyHeads;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.HashSet;
@@ -22,9 +23,11 @@ public final class JdbcRepair implements Repair {
     private static final Sql HAS_FAILED = Sql.of("status = 'FAILED'");
 
     private final Database database;
+    private final RowTable table;
     private final Clock clock;
 
-    public JdbcRepair(Database database, Clock clock) {
+    public JdbcRepair(Database database, RowTable table, Clock clock) {
+        this.table = table;
         this.database = database;
         this.clock = clock;
     }
@@ -64,9 +67,7 @@ public final class JdbcRepair implements Repair {
             }
             return gone.subList(0, Math.min(count, gone.size()));
         });
-        if (!keys.isEmpty()) {
-            new KeyHeads(database).releaseHeads(new HashSet<>(keys), blockOnFailure);
-        }
+        KeyHeads.release(table, new HashSet<>(keys), blockOnFailure);
         return deleted;
     }
 

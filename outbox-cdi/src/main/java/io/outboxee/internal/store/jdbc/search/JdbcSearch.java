@@ -4,6 +4,7 @@ import io.outboxee.internal.model.BlockedKey;
 import io.outboxee.internal.model.FailedRow;
 import io.outboxee.internal.model.IdSpan;
 import io.outboxee.internal.model.Page;
+import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Selection;
@@ -15,7 +16,7 @@ import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
-import io.outboxee.internal.store.jdbc.ordering.KeyHeads;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -97,7 +98,27 @@ public final class JdbcSearch implements Search {
 
     @Override
     public List<BlockedKey> blockedKeys(int limit) throws SQLException {
-        return new KeyHeads(database).blocked(limit);
+        return database.inOwnTransaction(session -> {
+            Dialect dialect = session.dialect();
+            String turn = session.subscription() == null ? "id" : "outbox_id";
+            Sql parked =
+                    session.fromPending("claimed_until = ? GROUP BY partition_key", dialect.time(Parking.BEHIND_KEY));
+            Sql failed = session.fromKey(Sql.of("p.parked_key"), Status.FAILED, "");
+            // MIN(id) of the bare column could be sought along the primary key.
+            Sql blocked = Sql.of(
+                    "FROM (SELECT partition_key AS parked_key, COUNT(*) AS waiting, MAX(" + turn + ") AS last_id ?) p"
+                            + " WHERE (SELECT MIN(" + turn + " + 0) ?) < p.last_id ORDER BY p.waiting DESC, p.last_id",
+                    parked,
+                    failed);
+            return session.query(
+                    dialect.sql(
+                            Syntax.FIRST_ROWS,
+                            Sql.of("?", limit),
+                            Sql.of("p.parked_key, p.waiting, (SELECT MIN(id + 0) ?)", failed),
+                            blocked),
+                    row -> new BlockedKey(
+                            row.getString(1), row.getLong(2), new RowRef(session.subscription(), row.getLong(3))));
+        });
     }
 
     /** Reads several index ranges as one. */

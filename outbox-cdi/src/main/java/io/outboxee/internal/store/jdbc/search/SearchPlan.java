@@ -30,7 +30,7 @@ final class SearchPlan {
                 Sql ofKey = Sql.of(
                         "partition_key = ? AND " + dialect.text(Syntax.KEY_HAS_STATUS, status),
                         filter.partitionKey().get());
-                ranges.add(new IdRange(Index.KEY, ofKey, dialect.text(Syntax.KEY_ORDER)));
+                ranges.add(new IdRange(Index.KEY, ofKey, dialect.text(Syntax.KEY_ORDER, "id")));
             }
         } else {
             ranges.addAll(selection

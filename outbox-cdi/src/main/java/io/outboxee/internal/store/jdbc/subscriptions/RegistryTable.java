@@ -22,24 +22,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table of subscriptions. Each method works in the transaction of the session that it is given. */
-final class RegistryTable {
+public final class RegistryTable {
     private final TableName table;
-    // Every routed claim reads the registry, which seldom changes.
+    // Every claim reads the registry, which seldom changes.
     private final Map<String, Map.Entry<String, List<Registration>>> parsed = new ConcurrentHashMap<>();
 
-    RegistryTable(TableName outbox) {
+    public RegistryTable(TableName outbox) {
         table = outbox.sibling("subscriptions");
     }
 
-    Registry read(Session session) throws SQLException {
+    public Registry read(Session session) throws SQLException {
         Dialect dialect = session.dialect();
         String times = Stream.of("last_seen", "backfill_since", "backfill_moved_at")
                 .map(dialect::timeAsText)
                 .collect(Collectors.joining(", "));
         return new Registry(session.query(
-                Sql.of(
-                        "SELECT name, application, listeners, revision, paused, backfill_cursor, backfill_last_id, backfill_offset, "
-                                + times + " FROM " + session.locate(table) + " ORDER BY name"),
+                Sql.of("SELECT name, application, listeners, revision, paused, backfill_cursor, backfill_last_id, "
+                        + times + " FROM " + session.locate(table) + " ORDER BY name"),
                 this::state));
     }
 
@@ -52,20 +51,19 @@ final class RegistryTable {
                                 ? known
                                 : Map.entry(json, Registration.parse(json)))
                 .getValue();
-        Instant since = UtcText.parse(row.getString(10));
+        Instant since = UtcText.parse(row.getString(9));
         Backfill backfill = since == null
                 ? null
                 : new Backfill(
                         since,
                         row.getLong(6),
                         row.getLong(7),
-                        row.getLong(8),
-                        Objects.requireNonNullElse(UtcText.parse(row.getString(11)), Instant.EPOCH));
+                        Objects.requireNonNullElse(UtcText.parse(row.getString(10)), Instant.EPOCH));
         return new SubscriptionState(
                 name,
                 row.getString(2),
                 registrations,
-                UtcText.parse(row.getString(9)),
+                UtcText.parse(row.getString(8)),
                 row.getInt(5) != 0,
                 backfill,
                 row.getLong(4));
@@ -135,21 +133,20 @@ final class RegistryTable {
     }
 
     /** Until the end of the transaction. */
-    void lock(Session session, String name) throws SQLException {
+    public void lock(Session session, String name) throws SQLException {
         session.update(Sql.of("UPDATE " + session.locate(table) + " SET paused = paused WHERE name = ?", name));
     }
 
-    void setBackfill(Session session, String name, @Nullable Backfill backfill) throws SQLException {
+    public void setBackfill(Session session, String name, @Nullable Backfill backfill) throws SQLException {
         Dialect dialect = session.dialect();
         Sql columns = backfill == null
                 ? Sql.of(
-                        "backfill_since = NULL, backfill_cursor = NULL, backfill_last_id = NULL, backfill_offset = NULL, backfill_moved_at = NULL")
+                        "backfill_since = NULL, backfill_cursor = NULL, backfill_last_id = NULL,  backfill_moved_at = NULL")
                 : Sql.of(
-                        "backfill_since = ?, backfill_cursor = ?, backfill_last_id = ?, backfill_offset = ?, backfill_moved_at = ?",
+                        "backfill_since = ?, backfill_cursor = ?, backfill_last_id = ?,  backfill_moved_at = ?",
                         dialect.time(backfill.since()),
                         backfill.cursor(),
                         backfill.lastId(),
-                        backfill.idOffset(),
                         dialect.time(backfill.movedAt()));
         session.update(Sql.of("UPDATE " + session.locate(table) + " SET ? WHERE name = ?", columns, name));
     }

@@ -1,0 +1,104 @@
+package io.outboxee.internal.engine.routing;
+
+import io.outboxee.internal.model.Backfill;
+import io.outboxee.internal.model.Copy;
+import io.outboxee.internal.model.DeliveryNote;
+import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.model.SubscriptionState;
+import io.outboxee.internal.store.RowOperations;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.SubscriptionStore;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/**
+ * Copies an outbox's history to one subscription, whose claims are held meanwhile. Copies are delivered in the order of
+ * their outbox ids, so the history finds its place before and between those that wait. A step and its cursor commit
+ * together, so any node can go on.
+ */
+public final class Backfills {
+    private final RowTable outbox;
+
+    public Backfills(Store store) {
+        outbox = store.table(Registry.OUTBOX);
+    }
+
+    /** False if one is under way already. */
+    public boolean begin(String subscription, Instant since, Instant now) throws SQLException {
+        return outbox.inTransaction(rows -> rows.atomically(() -> {
+            rows.lockSubscription(subscription);
+            boolean free = rows.registry()
+                    .find(subscription)
+                    .filter(state -> state.backfill() == null)
+                    .isPresent();
+            if (free) {
+                rows.setBackfill(subscription, new Backfill(since, 0, rows.lastId(), now));
+            }
+            return free;
+        }));
+    }
+
+    /** Takes the next step of a backfill, whoever began it, and counts the copies made. Empty if none is under way. */
+    public OptionalInt step(String subscription, Instant now) throws SQLException {
+        return outbox.inTransaction(rows -> rows.atomically(() -> {
+            rows.lockSubscription(subscription);
+            Registry registry = rows.registry();
+            Backfill backfill =
+                    registry.find(subscription).map(SubscriptionState::backfill).orElse(null);
+            if (backfill == null) {
+                return OptionalInt.empty();
+            }
+            List<RowState> next = rows.between(backfill.cursor(), backfill.lastId(), SubscriptionStore.STEP);
+            Map<StoredRow, Copy> wanted = new LinkedHashMap<>();
+            next.stream()
+                    .filter(backfill::covers)
+                    .map(RowState::stored)
+                    .forEach(row -> registry.copyFor(subscription, row).ifPresent(copy -> wanted.put(row, copy)));
+            if (!wanted.isEmpty()) {
+                reuseWaitingCopies(
+                        rows.of(subscription),
+                        wanted,
+                        next.get(0).id(),
+                        next.get(next.size() - 1).id());
+                rows.adopt(List.copyOf(wanted.keySet()));
+                rows.copy(List.copyOf(wanted.values()), now);
+            }
+            rows.setBackfill(
+                    subscription,
+                    next.size() < SubscriptionStore.STEP
+                            ? null
+                            : new Backfill(
+                                    backfill.since(), next.get(next.size() - 1).id(), backfill.lastId(), now));
+            return OptionalInt.of(wanted.size());
+        }));
+    }
+
+    /**
+     * Takes the events that have a copy already out of those wanted. Such a copy may be for fewer listeners than the
+     * history is, so it gets the history's note. The event id is compared too, as a database may reuse an outbox id.
+     */
+    private static void reuseWaitingCopies(RowOperations queue, Map<StoredRow, Copy> wanted, long first, long last)
+            throws SQLException {
+        Map<String, Long> waiting = new HashMap<>();
+        queue.copiesOf(first, last).forEach(copy -> waiting.put(copy.outboxId() + " " + copy.eventId(), copy.id()));
+        Map<DeliveryNote, List<Long>> reused = new LinkedHashMap<>();
+        wanted.entrySet().removeIf(each -> {
+            Long copy = waiting.get(each.getKey().id() + " " + each.getKey().eventId());
+            return copy != null
+                    && reused.computeIfAbsent(each.getValue().note(), unused -> new ArrayList<>())
+                            .add(copy);
+        });
+        for (Map.Entry<DeliveryNote, List<Long>> each : reused.entrySet()) {
+            queue.setNote(each.getValue(), each.getKey());
+        }
+    }
+}

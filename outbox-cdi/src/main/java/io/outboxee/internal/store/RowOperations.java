@@ -1,0 +1,140 @@
+package io.outboxee.internal.store;
+
+import io.outboxee.internal.model.Backfill;
+import io.outboxee.internal.model.Change;
+import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.model.Copy;
+import io.outboxee.internal.model.DeliveryNote;
+import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.model.Settlement;
+import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.model.UnfinishedRow;
+import io.outboxee.internal.model.Window;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plain operations on one queue's rows, inside a transaction. None decides anything, and each sees what others have
+ * committed by the time that it runs. Whatever takes a token changes only the rows that this token still holds.
+ */
+public interface RowOperations {
+
+    /** Another queue, in the same transaction. */
+    RowOperations of(String queue);
+
+    /** For operations that must commit together, even where each otherwise commits by itself. */
+    <T> T atomically(Work<T> work) throws SQLException;
+
+    Registry registry() throws SQLException;
+
+    /** The first rows that are due and the first that are fresh. A store that locks them passes over those that are locked. */
+    Window pick(ClaimRequest request) throws SQLException;
+
+    /** For each key, in their turn: as many of its first pending rows as asked and, if wanted, its first failed row. */
+    Map<String, List<UnfinishedRow>> firstRows(Map<String, Integer> sizes, boolean withFailed) throws SQLException;
+
+    /** Those of the rows that no other claim has locked. A store that has locks takes them. */
+    List<Long> lockIfFree(List<Long> ids) throws SQLException;
+
+    /**
+     * Leases those of the rows that are fresh, due or parked, and returns them in no order.
+     *
+     * @param takenOver tells the ids of those whose last lease had run out
+     */
+    List<StoredRow> lease(List<Long> ids, ClaimRequest request, LongPredicate takenOver) throws SQLException;
+
+    /** The tokens of the leases on these keys that have not run out, by key. */
+    List<Map.Entry<String, String>> leasesOn(Set<String> keys, Instant now) throws SQLException;
+
+    /** The rows that are leased under a token until exactly this time. */
+    List<UnfinishedRow> leasedBy(String token, Instant until) throws SQLException;
+
+    /** Extends leases to the change's due time, and saves its attempts, error and note. Returns the ids that are held. */
+    Set<Long> renew(String token, List<Long> ids, Change progress) throws SQLException;
+
+    /** Returns the ids that the token holds, and keeps others from changing those rows until the transaction ends. */
+    Set<Long> lockHeld(String token, List<Long> ids) throws SQLException;
+
+    /** Writes each settlement's change, which ends its lease, and counts the rows. A copy that is finished is deleted. */
+    int endLeases(List<Settlement> settlements, Instant now) throws SQLException;
+
+    /** Makes copies of this queue's rows. */
+    void copy(List<Copy> copies, Instant now) throws SQLException;
+
+    /** Those of the queues that have any copy, pending or failed. */
+    Set<String> withCopies(List<String> queues) throws SQLException;
+
+    /** Whether any queue has one. */
+    boolean hasAnyCopy() throws SQLException;
+
+    /** Takes those of the rows that are fresh or due out of the sight of claims. */
+    void park(List<Long> ids, Instant now) throws SQLException;
+
+    /** Makes those of the rows that are parked fresh again, and counts them. */
+    int unpark(List<Long> ids) throws SQLException;
+
+    boolean hasParkedRows() throws SQLException;
+
+    /** Reads every parked row. */
+    List<String> parkedKeys() throws SQLException;
+
+    /** Some of the rows that nobody holds, and that have a key or a note and wait until a time in this span. */
+    List<RowState> waiting(Instant from, Instant to, int limit) throws SQLException;
+
+    /** Some of the failed rows that have a key, or a note that names a subscriber. */
+    List<RowState> failedAtSubscribers(int limit) throws SQLException;
+
+    /** Makes a row due with this note, unless it has changed since it was read. */
+    boolean makeDue(RowState row, DeliveryNote note, Instant now) throws SQLException;
+
+    /** Empty if the row is gone. */
+    Optional<RowState> read(long id) throws SQLException;
+
+    /** Reads a payload that was too large to come with its row. Empty if the row is gone. */
+    Optional<String> payload(long id) throws SQLException;
+
+    /**
+     * A row that could be claimed now, while no node holds any. It stays the same row until somebody claims.
+     *
+     * @param leaseEnd no live lease ends later
+     */
+    OptionalLong firstUnattended(Instant now, Instant leaseEnd) throws SQLException;
+
+    /**
+     * An id up to which every pending row is {@linkplain UnfinishedRow#adopted adopted}. It is at least the one given,
+     * and empty if that cannot be.
+     */
+    OptionalLong adoptedUpTo(long id) throws SQLException;
+
+    /** Adopts some of the pending rows up to this id, and a little beyond it. */
+    void adopt(long id) throws SQLException;
+
+    /** Adopts these very rows of the outbox, if they need it. */
+    void adopt(List<StoredRow> rows) throws SQLException;
+
+    /** The highest id, or 0. */
+    long lastId() throws SQLException;
+
+    /** The first rows with an id above one and up to another, whatever their status. */
+    List<RowState> between(long afterId, long lastId, int limit) throws SQLException;
+
+    /** This queue's copies of the outbox rows from one id to another, but for those that are leased. */
+    List<StoredRow> copiesOf(long firstOutboxId, long lastOutboxId) throws SQLException;
+
+    /** Replaces the note of those of the rows that are not leased. */
+    void setNote(List<Long> ids, DeliveryNote note) throws SQLException;
+
+    /** Keeps others from changing a subscription until the transaction ends. */
+    void lockSubscription(String name) throws SQLException;
+
+    /** With null, says that the subscription's backfill is over. */
+    void setBackfill(String subscription, @Nullable Backfill backfill) throws SQLException;
+}

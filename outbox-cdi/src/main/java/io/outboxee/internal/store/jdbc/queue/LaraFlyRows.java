@@ -1,0 +1,131 @@
+package io.outboxee.internal.store.jdbc.queue;
+
+import io.outboxee.internal.config.TableName;
+import io.outboxee.internal.model.ColumnText;
+import io.outboxee.internal.model.EventIds;
+import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.jdbc.Index;
+import io.outboxee.internal.store.jdbc.Rows;
+import io.outboxee.internal.store.jdbc.Session;
+import io.outboxee.internal.store.jdbc.Sql;
+import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import jakarta.json.JsonException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outbox rows that LaraFly has written or acknowledged. It knows none of our columns: its rows have their key in a
+ * header and no event id, and its acknowledgements leave {@code settled_at} empty.
+ */
+public record LaraFlyRows(Session outbox) {
+    private static final int STEP = 500;
+
+    /** Rows are adopted this far ahead of the claims, so that not every claim of a backlog has to begin again. */
+    private static final int IDS_AHEAD = 2000;
+
+    private static final String TAKEN_BY_A_WORKER =
+            "a LaraFly worker acknowledged this event, so no Java listener has had it."
+                    + " Stop LaraFly's consumers and relays on this table, and then replay it";
+
+    OptionalLong adoptedUpTo(long id) throws SQLException {
+        Sql any = outbox.dialect().first(1, "id", notAdopted(Long.MAX_VALUE, ""));
+        // One statement reads both, so no row that LaraFly commits afterwards can lie before a finished transaction's.
+        List<Long> last = outbox.numbers(
+                Sql.of("SELECT MAX(id) FROM " + outbox.table() + " UNION ALL SELECT -1 FROM (?) f", any));
+        if (last.size() == 1) {
+            return OptionalLong.of(last.get(0));
+        }
+        return outbox.execute(outbox.dialect().first(1, "id", notAdopted(id, "")))
+                ? OptionalLong.empty()
+                : OptionalLong.of(id);
+    }
+
+    void adopt(long id) throws SQLException {
+        Sql first = outbox.dialect()
+                .first(STEP, Rows.storedColumns(outbox), notAdopted(id + IDS_AHEAD, " ORDER BY id + 0"));
+        adopt(outbox.query(first, row -> Rows.stored(row, false)));
+    }
+
+    private Sql notAdopted(long upTo, String order) {
+        return outbox.from(Index.FOREIGN, "?" + order, outbox.dialect().sql(Syntax.NOT_ADOPTED, Sql.of("?", upTo)));
+    }
+
+    /** Gives those of the rows that lack it their event id, and their key from its header, by which they are then ordered. */
+    public void adopt(List<StoredRow> rows) throws SQLException {
+        List<Sql> updates = new ArrayList<>();
+        for (StoredRow row : rows) {
+            if (row.eventId() == null) {
+                String payload = row.payload() != null
+                        ? row.payload()
+                        : Rows.payload(outbox, row.id()).orElse("");
+                updates.add(outbox.updateWhere(
+                        Sql.of("id = ?", row.id()),
+                        Sql.of(
+                                "event_id = ?, partition_key = COALESCE(partition_key, ?)",
+                                EventIds.of(row, payload),
+                                keyOf(row)),
+                        Sql.of("event_id IS NULL")));
+            }
+        }
+        outbox.updateAll(updates);
+    }
+
+    private static @Nullable String keyOf(StoredRow row) {
+        try {
+            String key = RowJson.scalars(row.headers()).getOrDefault(NewRow.KEY_HEADER, "");
+            return key.isEmpty() ? null : ColumnText.fitted(key);
+        } catch (JsonException undecodable) {
+            // The row fails as soon as it is opened.
+            return null;
+        }
+    }
+
+    /** See {@link Store#failRowsFinishedElsewhere}. */
+    public int failThoseAcknowledged(Predicate<StoredRow> wanted, Instant now) throws SQLException {
+        Dialect dialect = outbox.dialect();
+        Sql acknowledged = Sql.of("status = 'PUBLISHED' AND settled_at IS NULL AND processed_at IS NOT NULL");
+        Sql sinceWeConsume = Sql.of("? AND ?", finishedAfter(lastOfItsOwnTime()), Session.filter(acknowledged));
+        List<StoredRow> rows = outbox.query(
+                dialect.first(STEP, Rows.storedColumns(outbox), sinceWeConsume), row -> Rows.stored(row, false));
+        adopt(rows.stream().filter(wanted).toList());
+        Sql settled = Sql.of("settled_at = ?", dialect.time(now));
+        outbox.updateByIds(
+                rows.stream().filter(wanted.negate()).map(StoredRow::id).toList(), settled, acknowledged);
+        return outbox.updateByIds(
+                rows.stream().filter(wanted).map(StoredRow::id).toList(),
+                Sql.of(
+                        "status = 'FAILED', failed_at = CURRENT_TIMESTAMP, error_message = ?, ?",
+                        TAKEN_BY_A_WORKER,
+                        settled),
+                acknowledged);
+    }
+
+    /** What LaraFly had acknowledged when the first Java node began to consume is history, and owed to nobody. */
+    private long lastOfItsOwnTime() throws SQLException {
+        TableName subscriptions = outbox.locate(outbox.table().sibling("subscriptions"));
+        List<Long> known = outbox.numbers(
+                Sql.of("SELECT larafly_last_id FROM " + subscriptions + " WHERE larafly_last_id IS NOT NULL"));
+        if (!known.isEmpty()) {
+            return Collections.min(known);
+        }
+        long last =
+                outbox.numbers(Sql.of("SELECT MAX(id + 0) ?", finishedAfter(0))).get(0);
+        outbox.update(
+                Sql.of("UPDATE " + subscriptions + " SET larafly_last_id = ? WHERE larafly_last_id IS NULL", last));
+        return last;
+    }
+
+    private Sql finishedAfter(long id) {
+        return outbox.from(Index.FOREIGN, "?", outbox.dialect().sql(Syntax.FINISHED_ELSEWHERE, Sql.of("?", id)));
+    }
+}
