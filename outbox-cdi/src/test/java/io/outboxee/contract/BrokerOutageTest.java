@@ -24,7 +24,7 @@ class BrokerOutageTest extends Contract {
     private Function<EventEnvelope, SendResult> broker = event -> SendResult.unavailable("no route");
 
     @Test
-    void parksRowsWhileTheBrokerIsDownAndSendsThemInOrderAfterwards() {
+    void eventsWaitForTheBrokerAndHoldUpNoListener() {
         Listener listener = Listener.named("listener");
         TestNode node = relaying(listener);
         publish(events("k", 150, "key"));
@@ -34,14 +34,19 @@ class BrokerOutageTest extends Contract {
         statements.clear();
         run(node, 60);
 
-        assertThat(statements).filteredOn(sql -> sql.startsWith("UPDATE")).hasSizeBetween(3, 30);
-        assertThat(listener.ids()).hasSize(301).doesNotHaveDuplicates();
-        assertThat(db.count("status = 'PENDING' AND attempts = 0")).isEqualTo(450);
+        assertThat(statements)
+                .filteredOn(sql -> sql.matches("UPDATE \\S*firefly_eda_deliveries .*"))
+                .hasSizeBetween(3, 40);
+        assertThat(listener.ids()).hasSize(450).doesNotHaveDuplicates();
+        assertThat(db.column(
+                        "SELECT subscription FROM firefly_eda_deliveries WHERE status = 'PENDING' AND attempts = 0"))
+                .hasSize(450)
+                .containsOnly("relay");
         assertThat(node.engine.status().relayOutage()).isEqualTo("no route");
         assertThat(node.engine.status().error()).isNull();
 
         broker = event -> SendResult.accepted();
-        run(node, 12);
+        run(node, 20);
 
         assertThat(accepted).hasSize(450).doesNotHaveDuplicates();
         assertThat(accepted).filteredOn(id -> id.startsWith("k")).isEqualTo(ids(events("k", 150, "key")));
@@ -55,6 +60,7 @@ class BrokerOutageTest extends Contract {
         List<Integer> sizes = new ArrayList<>();
         TestNode node = node();
         node.batchSize = 10;
+        node.largestClaim = 1000;
         node.relay = new Relay(batch -> {
             sizes.add(batch.size());
             node.runTasks();
@@ -70,7 +76,7 @@ class BrokerOutageTest extends Contract {
     }
 
     @Test
-    void anotherNodeReleasesWhatADeadOneParked() {
+    void anotherNodeSendsWhatADeadOnePutOff() {
         TestNode survivor = relaying().drain();
         publish(events("e", 250, null));
         relaying().drain();
@@ -95,7 +101,7 @@ class BrokerOutageTest extends Contract {
     }
 
     @Test
-    void manyRowsOfAnUnavailableDestinationDoNotHideThoseParkedAfterThem() {
+    void manyRowsOfAnUnavailableDestinationDoNotHideThoseAfterThem() {
         TestNode node = relaying();
         node.batchSize = 10;
         publish(event("first"));
@@ -118,16 +124,16 @@ class BrokerOutageTest extends Contract {
     }
 
     @Test
-    void rowsParkedForARelayThatWasRemovedFailInSight() {
+    void eventsForARelayThatWasRemovedFailInSight() {
         publish(event("e"));
         relaying().drain();
-        TestNode withoutRelay = node(Listener.named("listener"));
 
-        withoutRelay.drain();
-        clock.advance(Duration.ofMinutes(61));
-        withoutRelay.drain();
+        run(node(Listener.named("listener")), 60);
 
-        assertThat(row("e", "status, error_message").toString()).contains("FAILED", "had a relay");
+        assertThat(db.rows("SELECT status, error_message FROM firefly_eda_deliveries"))
+                .singleElement()
+                .asString()
+                .contains("FAILED", "owed to a relay");
     }
 
     @Test

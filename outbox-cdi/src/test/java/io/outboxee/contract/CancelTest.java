@@ -114,7 +114,8 @@ class CancelTest extends SubscriptionContract {
             }
         }));
         node.backoff = Duration.ofMinutes(1);
-        node.relay = new Relay("*", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
+        node.relay =
+                new Relay("default", "*", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
         node.drain().drain();
 
         assertThat(inCall).containsExactly(false);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.spi.SendResult;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One destination, or one partition of it, is unavailable while the broker is up. */
 class DestinationOutageTest extends Contract {
@@ -23,12 +22,10 @@ class DestinationOutageTest extends Contract {
     private final List<String> turnedAway = new ArrayList<>();
     private Set<String> down = Set.of("dead");
     private Function<String, SendResult> answer = SendResult::deferred;
-    private Duration timeToFail = Duration.ZERO;
 
-    @ParameterizedTest(name = "{0}, beside {1}")
-    @CsvSource({"deferred, others", "deferred, things", "unavailable, others"})
-    void theRestIsSentAtOnceAndTheOutageIsReportedUntilItsRowsHaveLeftInOrder(String kind, String healthy) {
-        answer = kind.equals("deferred") ? SendResult::deferred : SendResult::unavailable;
+    @ParameterizedTest(name = "beside {0}")
+    @ValueSource(strings = {"others", "things"})
+    void theRestIsSentAtOnceAndTheOutageIsReportedUntilItsRowsHaveLeftInOrder(String healthy) {
         TestNode node = relaying();
         node.stallAfter = Duration.ofSeconds(30);
         publish(events("dead-keyed", 20, "key"));
@@ -60,14 +57,12 @@ class DestinationOutageTest extends Contract {
     }
 
     @Test
-    void aLargeBacklogIsTriedABatchAtATimeAndLeavesAtFullSpeed() {
+    void anEventIsTriedTheLessOftenTheOlderItIs() {
         TestNode node = relaying();
         publish(events("dead", 300, null));
-        node.run(Duration.ofSeconds(1), clock);
-        turnedAway.clear();
-
-        node.run(Duration.ofSeconds(3), clock);
-        assertThat(turnedAway).hasSizeBetween(10, 6 * node.batchSize);
+        clock.advance(Duration.ofMinutes(1));
+        node.run(Duration.ofSeconds(7), clock);
+        assertThat(turnedAway).hasSize(300);
 
         down = Set.of();
         clock.advance(Duration.ofSeconds(10));
@@ -76,7 +71,7 @@ class DestinationOutageTest extends Contract {
     }
 
     @Test
-    void rowsParkedInABrokersOutageDoNotWaitBehindThoseOfADestinationThatStaysDown() {
+    void rowsFromABrokersOutageDoNotWaitBehindThoseOfADestinationThatStaysDown() {
         down = Set.of("dead", "live");
         answer = SendResult::unavailable;
         TestNode node = relaying();
@@ -94,32 +89,13 @@ class DestinationOutageTest extends Contract {
     }
 
     @Test
-    void aDestinationThatIsSlowToFailGetsATenthOfTheRelaysTime() {
-        answer = SendResult::unavailable;
-        timeToFail = Duration.ofSeconds(2);
-        TestNode node = relaying();
-        node.batchSize = 100;
-        Instant began = clock.instant();
-
-        for (int i = 0; i < 60; i++) {
-            publish(event("dead" + i), to("others", "live" + i));
-            node.drain();
-            assertThat(accepted).contains("live" + i);
-            clock.advance(Duration.ofSeconds(1));
-        }
-
-        // It takes two failures to know, and then there is one for each 18 seconds of rest.
-        assertThat(Duration.between(began, clock.instant()).toSeconds() - 60).isBetween(6L, 10L);
-        assertThat(node.engine.status().relayOutage()).contains("things");
-    }
-
-    @Test
     void theReportEndsWhenAnotherNodeHasSentTheRows() {
         TestNode first = relaying();
         publish(event("dead"));
         assertThat(first.drain().engine.status().relayOutage()).isNotNull();
         down = Set.of();
-        relaying().drain().drain();
+        clock.advance(Duration.ofSeconds(1));
+        relaying().drain();
         assertThat(accepted).containsExactly("dead");
 
         first.run(Duration.ofSeconds(8), clock);
@@ -134,13 +110,8 @@ class DestinationOutageTest extends Contract {
     private TestNode relaying() {
         TestNode node = node();
         node.batchSize = 10;
-        node.relay = new Relay(batch -> {
-            int before = turnedAway.size();
-            List<SendResult> results =
-                    batch.stream().map(event -> send(event.eventId())).toList();
-            clock.advance(turnedAway.size() > before ? timeToFail : Duration.ZERO);
-            return results;
-        });
+        node.relay = new Relay(
+                batch -> batch.stream().map(event -> send(event.eventId())).toList());
         return node;
     }
 

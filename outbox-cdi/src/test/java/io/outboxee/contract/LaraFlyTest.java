@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.EventEnvelope;
+import io.outboxee.OutboxFilter;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
@@ -151,6 +152,69 @@ public class LaraFlyTest extends OwnDatabase {
         clock.advance(Duration.ofMillis(1));
         node.drain();
         assertThat(listener.calls).extracting(EventEnvelope::eventType).endsWith("theirs");
+    }
+
+    @Test
+    void itsRowsOfOneKeyAreInOrderAmongThemselvesAndWithOurs() throws SQLException {
+        LaraFlyTable.create(db, true);
+        List<String> heard = new ArrayList<>();
+        TestNode node = node(Listener.doing(event -> {
+                    if (event.eventType().equals("first") && event.attempt() == 1) {
+                        throw new IllegalStateException("not yet");
+                    }
+                    heard.add(event.eventType() + " "
+                            + event.partitionKey().orElseThrow().length());
+                }))
+                .drain();
+        for (String key : List.of("order-7", "x".repeat(300))) {
+            String headers = "{\"partition_key\":\"" + key + "\"}";
+            db.insertAsLaraFly("first", "[]", headers);
+            if (key.length() == 7) {
+                node.store().insert(List.of(new NewRow("ours", "second", "d", "{}", Map.of(), key, null, false)));
+            }
+            db.insertAsLaraFly("third", "[]", headers);
+        }
+
+        node.drain();
+
+        assertThat(heard)
+                .containsSubsequence("first 7", "second 7", "third 7")
+                .containsSubsequence("first 300", "third 300")
+                .hasSize(5);
+    }
+
+    @Test
+    void whatItsWorkersTakeFromOurListenersFailsInSightButItsHistoryStays() throws SQLException {
+        LaraFlyTable.create(db, true);
+        db.insertAsLaraFly("thing.happened", "{}", "{}");
+        acknowledgeAsLaraFly();
+        Listener listener = new Listener("listener", "thing.*", event -> {});
+        TestNode node = node(listener);
+        node.run(Duration.ofSeconds(1), clock);
+
+        node.store().insert(List.of(event("ours")));
+        db.insertAsLaraFly("thing.changed", "{}", "{}");
+        db.insertAsLaraFly("only.for.php", "{}", "{}");
+        acknowledgeAsLaraFly();
+        node.run(Duration.ofSeconds(31), clock);
+
+        assertThat(db.column("SELECT status FROM firefly_eda_outbox ORDER BY id"))
+                .containsExactly("PUBLISHED", "FAILED", "FAILED", "PUBLISHED");
+        assertThat(db.column("SELECT error_message FROM firefly_eda_outbox WHERE status = 'FAILED'"))
+                .allMatch(error -> error.contains("LaraFly worker"));
+
+        assertThat(AdminContract.admin(node.store(), clock).replay(OutboxFilter.failed()))
+                .isEqualTo(2);
+        node.run(Duration.ofSeconds(31), clock);
+        assertThat(listener.calls)
+                .extracting(EventEnvelope::eventType)
+                .containsExactly("thing.happened", "thing.changed");
+        assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(4);
+    }
+
+    private void acknowledgeAsLaraFly() {
+        db.update(
+                "UPDATE firefly_eda_outbox SET status = 'PUBLISHED', processed_at = CURRENT_TIMESTAMP WHERE status = 'PENDING'");
     }
 
     private int claimAsLaraFly() {

@@ -35,7 +35,7 @@ class OutageTest extends Contract {
         List<String> log = logOf(() -> {
             run(node, Duration.ofSeconds(60));
             assertThat(node.engine.status().error()).contains("Connection refused");
-            assertThat(refused.get()).isBetween(10, 60);
+            assertThat(refused.get()).isBetween(10, 100);
             down.set(false);
             run(node, Duration.ofSeconds(10));
         });

@@ -72,6 +72,7 @@ class RefusedRowTest extends OwnDatabase {
     @Test
     void aTriggerOnACopy() throws SQLException {
         TestNode node = node(listener, Listener.named("mail").in("mail")).drain();
+        node.store().subscriptions().setPaused("mail", true);
         quotingTrigger("INSERT", "firefly_eda_deliveries");
 
         assertEngineKeepsTheSecret(node);

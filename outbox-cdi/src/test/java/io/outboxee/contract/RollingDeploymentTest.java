@@ -2,8 +2,10 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.outboxee.EventEnvelope;
 import io.outboxee.internal.model.NewRow;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -49,20 +51,21 @@ class RollingDeploymentTest extends Contract {
 
     @Test
     void aRetryWaitsForANodeThatHasTheListenerWhichFailed() {
-        TestNode withListener = node(Listener.named("audit"), Listener.failingOn("e"));
+        Listener audit = Listener.named("audit");
+        TestNode without = node(audit).drain();
+        TestNode withListener = node(audit, Listener.failingOn("e"));
         withListener.backoff = Duration.ofSeconds(5);
-        TestNode without = node(Listener.named("audit"));
         publish(event("e"));
         withListener.drain();
 
-        clock.advance(Duration.ofSeconds(6));
-        without.drain();
-        assertThat(row("e", "status, attempts")).containsExactly("PENDING", "2");
-        clock.advance(Duration.ofHours(1));
-        without.drain();
+        without.run(Duration.ofMinutes(1), clock);
+        assertThat(db.rows("SELECT status, attempts FROM firefly_eda_deliveries"))
+                .containsExactly(List.of("PENDING", "2"));
 
-        assertThat(row("e", "status, attempts")).containsExactly("FAILED", "2");
-        assertThat(row("e", "error_message").get(0)).contains("the listener \"listener\"");
+        Listener mended = Listener.named("listener");
+        node(audit, mended).run(Duration.ofSeconds(1), clock);
+        assertThat(mended.calls).extracting(EventEnvelope::attempt).containsExactly(3);
+        assertThat(audit.ids()).containsExactly("e");
     }
 
     @Test

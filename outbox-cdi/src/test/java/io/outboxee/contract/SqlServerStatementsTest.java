@@ -66,7 +66,8 @@ class SqlServerStatementsTest {
             TestNode node = new TestNode(server.dataSource(), strategy, clock, Listener.failingOn("bad"));
             node.schema = SchemaMode.MIGRATE;
             node.batchSize = 1000;
-            node.relay = new Relay("big", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
+            node.relay = new Relay(
+                    "default", "big", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
 
             exercise(node);
 

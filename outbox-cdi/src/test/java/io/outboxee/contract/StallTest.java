@@ -117,7 +117,9 @@ class StallTest extends Contract {
         assertThat(node.engine.status().stall()).contains("broker is unavailable");
 
         hang.release(1000);
-        eventually().until(() -> db.count("status = 'PUBLISHED' AND attempts = 0") == 300);
+        passUntil(
+                Duration.ofSeconds(1),
+                () -> db.column("SELECT id FROM firefly_eda_deliveries").isEmpty());
         assertThat(sent).hasSize(300).doesNotHaveDuplicates();
         assertThat(listener.ids()).hasSize(300);
         assertThat(node.engine.status().stall()).isNull();

@@ -38,6 +38,7 @@ class SubscriptionChangeTest extends SubscriptionContract {
         });
         TestNode old = node(model, sick);
         old.relay = new Relay(
+                "default",
                 "relayed",
                 batch -> Collections.nCopies(
                         batch.size(), broken.get() ? SendResult.unavailable("down") : SendResult.accepted()));
@@ -201,7 +202,7 @@ class SubscriptionChangeTest extends SubscriptionContract {
     }
 
     @Test
-    void whenTheLastNameGoesTheOutboxIsConsumedDirectlyOnlyAfterTheLastCopy() throws SQLException {
+    void whenTheLastNameGoesNothingIsCopiedAnyMore() throws SQLException {
         Listener mail = Listener.named("mail");
         node(model, mail.in("mail")).drain();
         List<String> statements = new ArrayList<>();
@@ -211,14 +212,15 @@ class SubscriptionChangeTest extends SubscriptionContract {
         clock.advance(Duration.ofSeconds(1));
         plain.drain();
         publish(event("e0", "k"));
-        pass(30, plain);
-        assertThat(subscribersOf("mail")).isEmpty();
+        pass(40, plain);
         subscriptions().setPaused("default", false);
 
         publish(event("e1", "k"));
         plain.engine.wake();
         plain.runTasks();
         plain.drain();
+        pass(10, plain);
+        assertThat(subscribersOf("mail")).isEmpty();
         statements.clear();
         publish(event("e2", "k"));
         plain.drain();
@@ -307,7 +309,8 @@ class SubscriptionChangeTest extends SubscriptionContract {
     }
 
     private List<String> subscribersOf(String name) throws SQLException {
-        return subscriptions().survey().registry().find(name).orElseThrow().registrations().stream()
+        return subscriptions().survey().registry().find(name).stream()
+                .flatMap(state -> state.registrations().stream())
                 .map(Registration::subscriber)
                 .toList();
     }

@@ -316,7 +316,7 @@ class SubscriptionTest extends SubscriptionContract {
 
     @Test
     void aFailedClaimIsNoLastingOutageOnceItsSubscriptionIsPaused() throws SQLException {
-        TestNode node = node(model, Listener.named("mail").in("mail"));
+        TestNode node = node(model, failingWhile(broken, "mail").in("mail"));
         node.dataSource = Connections.watched(db.pool, sql -> {
             if (broken.get() && sql.matches("UPDATE \\S*firefly_eda_deliveries .*")) {
                 throw new SQLException("Connection reset");

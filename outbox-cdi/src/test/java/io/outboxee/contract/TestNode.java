@@ -70,6 +70,7 @@ final class TestNode implements EngineObserver, AutoCloseable {
 
     String defaultSubscription = SubscriptionName.DEFAULT;
     Map<String, EngineSettings> ownSettings = Map.of();
+    String application = "";
     Relay relay;
     Engine engine;
 
@@ -178,7 +179,7 @@ final class TestNode implements EngineObserver, AutoCloseable {
                 subscribers,
                 PayloadCodec.standard()::read,
                 this,
-                new Environment(clock, executor, random));
+                new Environment(clock, executor, random, application));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.InboundMarks;
+import io.outboxee.internal.model.RowJson;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
 import java.time.Duration;
@@ -51,7 +52,8 @@ final class RetryPolicy {
             return Optional.of(Change.waitUntil(now.plus(jittered(WAIT_FOR_ITS_TURN))));
         }
         if ((shared || distribution.offers.isEmpty()) && InboundMarks.isUnreadable(row)) {
-            return Optional.of(Change.fail("unreadable message: a replay cannot mend it, and its payload says why"));
+            return Optional.of(Change.fail(errorOf(List.of(
+                    RowJson.scalars(row.headers()).getOrDefault(InboundMarks.UNREADABLE, "unreadable message")))));
         }
         if (row.takenOver() && row.attempts() >= settings.maxAttempts() && !distribution.offers.isEmpty()) {
             return Optional.of(Change.fail("its worker died or outlived the lease while delivering it, and its "

@@ -19,8 +19,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,21 +95,29 @@ public record LaraFlyRows(Session outbox) {
     /** See {@link Store#failRowsFinishedElsewhere}. */
     public int failThoseAcknowledged(Predicate<StoredRow> wanted, Instant now) throws SQLException {
         Dialect dialect = outbox.dialect();
-        Sql acknowledged = Sql.of("status = 'PUBLISHED' AND settled_at IS NULL AND processed_at IS NOT NULL");
-        Sql sinceWeConsume = Sql.of("? AND ?", finishedAfter(lastOfItsOwnTime()), Session.filter(acknowledged));
-        List<StoredRow> rows = outbox.query(
-                dialect.first(STEP, Rows.storedColumns(outbox), sinceWeConsume), row -> Rows.stored(row, false));
-        adopt(rows.stream().filter(wanted).toList());
+        Sql first =
+                dialect.first(STEP, Rows.storedColumns(outbox) + ", processed_at", finishedAfter(lastOfItsOwnTime()));
+        // A row that an operator has marked by hand has no processed_at, and stays as it is.
+        Map<Boolean, List<StoredRow>> taken =
+                outbox
+                        .query(first, row -> Map.entry(Rows.stored(row, false), row.getString("processed_at") != null))
+                        .stream()
+                        .collect(Collectors.partitioningBy(
+                                row -> row.getValue() && wanted.test(row.getKey()),
+                                Collectors.mapping(Map.Entry::getKey, Collectors.toList())));
+        List<StoredRow> toFail = taken.getOrDefault(true, List.of());
+        adopt(toFail);
+        Sql unsettled = Sql.of("status = 'PUBLISHED' AND settled_at IS NULL");
         Sql settled = Sql.of("settled_at = ?", dialect.time(now));
         outbox.updateByIds(
-                rows.stream().filter(wanted.negate()).map(StoredRow::id).toList(), settled, acknowledged);
+                taken.getOrDefault(false, List.of()).stream().map(StoredRow::id).toList(), settled, unsettled);
         return outbox.updateByIds(
-                rows.stream().filter(wanted).map(StoredRow::id).toList(),
+                toFail.stream().map(StoredRow::id).toList(),
                 Sql.of(
                         "status = 'FAILED', failed_at = CURRENT_TIMESTAMP, error_message = ?, ?",
                         TAKEN_BY_A_WORKER,
                         settled),
-                acknowledged);
+                unsettled);
     }
 
     /** What LaraFly had acknowledged when the first Java node began to consume is history, and owed to nobody. */
