@@ -52,7 +52,7 @@ abstract class Contract {
                 .getOrComputeIfAbsent(target.database, Contract::migrated, Db.class);
         boolean many = target.database != TestDatabase.SQLITE && db.count("1 = 1") > 1000;
         db.update((many ? "TRUNCATE TABLE" : "DELETE FROM") + " firefly_eda_outbox");
-        Stream.of("inbox", "deliveries", "subscriptions", "nodes")
+        Stream.of("inbox", "deliveries", "subscriptions", "nodes", "heartbeats")
                 .forEach(table -> db.update("DELETE FROM firefly_eda_" + table));
     };
 

@@ -57,6 +57,10 @@ final class TestNode implements EngineObserver, AutoCloseable {
     int concurrency = 4;
     int maxAttempts = 3;
     Duration lease = LEASE;
+
+    /** No early takeover unless a test asks for it. It needs a node that runs on threads. */
+    Duration nodeTimeout = Duration.ofDays(365);
+
     Duration poll = Duration.ofMillis(500);
     Duration backoff = Duration.ZERO;
     Duration statementTimeout = Duration.ofSeconds(30);
@@ -150,6 +154,10 @@ final class TestNode implements EngineObserver, AutoCloseable {
         return this;
     }
 
+    void stopTicking() {
+        ticker.shutdownNow();
+    }
+
     private Engine build(Executor executor) {
         EngineSettings settings = new EngineSettings(
                 batchSize,
@@ -163,7 +171,8 @@ final class TestNode implements EngineObserver, AutoCloseable {
                 timeout,
                 stallAfter,
                 true,
-                Math.max(batchSize, largestClaim));
+                Math.max(batchSize, largestClaim),
+                nodeTimeout);
         List<Subscriber> subscribers = new ArrayList<>(listeners);
         if (relay != null) {
             subscribers.add(new RelaySubscriber(

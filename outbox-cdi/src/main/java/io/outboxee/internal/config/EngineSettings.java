@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout when a call is interrupted; null for never
  * @param enabled whether this node consumes it
  * @param largestClaim how far a claim may grow past a batch
+ * @param nodeTimeout for how long this node may be silent before others take over its rows; never, if the lease is no longer
  */
 public record EngineSettings(
         int batchSize,
@@ -24,7 +25,8 @@ public record EngineSettings(
         @Nullable Duration timeout,
         Duration stallAfter,
         boolean enabled,
-        int largestClaim) {
+        int largestClaim,
+        Duration nodeTimeout) {
     static final int DAY_IN_SECONDS = 86_400;
     private static final int DAY_IN_MILLIS = DAY_IN_SECONDS * 1000;
 
@@ -33,7 +35,7 @@ public record EngineSettings(
         CONTINUE
     }
 
-    /** With claims that never grow. */
+    /** With claims that never grow, and rows that wait for their lease if the node dies. */
     public EngineSettings(
             int batchSize,
             int concurrency,
@@ -58,7 +60,8 @@ public record EngineSettings(
                 timeout,
                 stallAfter,
                 enabled,
-                batchSize);
+                batchSize,
+                lease);
     }
 
     static EngineSettings read(Function<Key, Optional<Setting>> keys) {
@@ -93,7 +96,9 @@ public record EngineSettings(
                 Duration.ofSeconds(integer(keys, Key.STALL_AFTER_SECONDS, 1, DAY_IN_SECONDS)
                         .orElse(30)),
                 keys.apply(Key.CONSUMER_ENABLED).map(Setting::flag).orElse(true),
-                batchSize.orElse(500));
+                batchSize.orElse(500),
+                Duration.ofSeconds(integer(keys, Key.NODE_TIMEOUT_SECONDS, 6, DAY_IN_SECONDS)
+                        .orElse(30)));
     }
 
     public EngineSettings withBatchSize(int size) {
@@ -118,7 +123,8 @@ public record EngineSettings(
                 timeout,
                 stallAfter,
                 consumes,
-                largest);
+                largest,
+                nodeTimeout);
     }
 
     private static Optional<Integer> integer(Function<Key, Optional<Setting>> keys, Key key, int min, int max) {

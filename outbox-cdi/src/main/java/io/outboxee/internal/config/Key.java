@@ -10,6 +10,7 @@ public enum Key {
     MAX_ATTEMPTS("database.max-attempts", "postgres.max_attempts"),
     CLAIM_STRATEGY("database.claim-strategy"),
     LEASE_SECONDS("database.lease-seconds"),
+    NODE_TIMEOUT_SECONDS("database.node-timeout-seconds"),
     POLL_INTERVAL_MS("database.poll-interval-ms"),
     TIMEOUT_MS("database.timeout-ms"),
     STALL_AFTER_SECONDS("database.stall-after-seconds"),

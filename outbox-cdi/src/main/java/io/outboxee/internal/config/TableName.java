@@ -79,7 +79,11 @@ public record TableName(
 
     /** This outbox table, and all that can belong with it. */
     public List<TableName> family() {
-        return List.of(this, inbox(), deliveries(), sibling("subscriptions"), sibling("nodes"));
+        return List.of(this, inbox(), deliveries(), sibling("subscriptions"), sibling("nodes"), heartbeats());
+    }
+
+    public TableName heartbeats() {
+        return sibling("heartbeats");
     }
 
     /** The table of the subscriptions' copies. */

@@ -192,7 +192,11 @@ public final class Engine {
         return stopping
                 ? new TreeMap<>()
                 : stalls.check(
-                        Stream.concat(schema.stall().stream(), poller.stalls()).toList(), lastTick, now);
+                        Stream.of(schema.stall().stream(), poller.stalls(), consumers.liveness.stalls())
+                                .flatMap(each -> each)
+                                .toList(),
+                        lastTick,
+                        now);
     }
 
     /**
@@ -233,6 +237,7 @@ public final class Engine {
                                 + " rows unsettled. They are delivered again when their leases run out");
             }
         }
+        consumers.liveness.close();
         poller.leave();
         consumers.reporter.repeats.flush();
     }

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 final class QueueConsumers {
     final Scheduler scheduler;
     final Reporter reporter;
+    final Liveness liveness;
 
     private final Membership node;
     private final SubscriptionConfig config;
@@ -44,10 +45,12 @@ final class QueueConsumers {
         lastRead = followed;
         scheduler = new Scheduler(node.node(), config, followed, environment.random());
         reporter = new Reporter(observer, activity, envelopes, scheduler, environment, store.keepsFailedRows());
+        liveness = new Liveness(store, node, config.defaults(), scheduler, byQueue, tasks);
         workers = new Workers(
                 scheduler,
                 new Caller(store, envelopes, activity),
                 tasks,
+                liveness,
                 queue -> of(queue).startIfDue());
         shared = new QueueConsumer.Shared(
                 store,
@@ -116,6 +119,7 @@ final class QueueConsumers {
     }
 
     void tick(Instant now) {
+        liveness.stopCallsIfSilent();
         scheduler.tick(now).forEach(call -> call.thread.interrupt());
         byQueue.values().forEach(consumer -> consumer.tick(now));
         workers.start();
@@ -128,6 +132,7 @@ final class QueueConsumers {
 
     /** While the engine stops: writes what there is, on the caller's thread. True once nothing is left to do. */
     boolean windDown() {
+        liveness.stopCallsIfSilent();
         scheduler.tick(tasks.now()).forEach(call -> call.thread.interrupt());
         boolean done = true;
         for (QueueConsumer consumer : byQueue.values()) {

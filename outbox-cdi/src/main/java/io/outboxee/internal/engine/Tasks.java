@@ -80,6 +80,12 @@ public final class Tasks {
         return mark == IN_OUTAGE || mark != outageMark;
     }
 
+    /** Says that the calls now running are interrupted for our own sake, so that none of them spends an attempt. */
+    synchronized void excuseCallsInProgress() {
+        outages++;
+        outageMark = unreachable.isEmpty() ? outages : IN_OUTAGE;
+    }
+
     synchronized void failed(Task task, Throwable failure) {
         String error = LogText.describe(failure);
         if (errors.isEmpty()) {

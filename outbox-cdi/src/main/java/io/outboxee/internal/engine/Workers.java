@@ -10,10 +10,12 @@ final class Workers {
     private final Scheduler scheduler;
     private final Caller caller;
     private final Tasks tasks;
+    private final Liveness liveness;
     private final Consumer<String> advance;
 
     /** The last argument is given each queue whose rows have moved. */
-    Workers(Scheduler scheduler, Caller caller, Tasks tasks, Consumer<String> advance) {
+    Workers(Scheduler scheduler, Caller caller, Tasks tasks, Liveness liveness, Consumer<String> advance) {
+        this.liveness = liveness;
         this.scheduler = scheduler;
         this.caller = caller;
         this.tasks = tasks;
@@ -30,6 +32,7 @@ final class Workers {
     }
 
     private void work(String subscription) {
+        liveness.stopCallsIfSilent();
         Optional<Call> next = scheduler.first(subscription, tasks.outageMark(), tasks.now());
         if (next.isEmpty()) {
             // It may have handed rows back, and the next row from a dead node waits until that is written.
@@ -39,6 +42,7 @@ final class Workers {
         while (next.isPresent()) {
             Call call = next.get();
             List<CallResult> results = call.thread.run(() -> caller.call(call));
+            liveness.stopCallsIfSilent();
             next = scheduler.next(subscription, call, results, tasks.outageMark(), tasks.now());
             String last = null;
             for (Delivery delivery : call.deliveries) {

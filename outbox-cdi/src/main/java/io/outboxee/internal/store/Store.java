@@ -4,7 +4,9 @@ import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SchemaDefect;
 import io.outboxee.internal.model.StoredRow;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Where the events of one connection are kept, as an engine sees it. */
@@ -43,6 +45,16 @@ public interface Store {
      */
     default int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
         return 0;
+    }
+
+    /**
+     * Reserves a connection for heartbeats. Empty if this kind of store has none.
+     *
+     * @param limit for each report
+     * @throws SQLException if the pool cannot spare one now
+     */
+    default Optional<Heartbeats> reserveHeartbeats(Duration limit) throws SQLException {
+        return Optional.empty();
     }
 
     SubscriptionStore subscriptions();

@@ -16,3 +16,10 @@ CREATE INDEX firefly_eda_outbox_foreign_idx
     WHERE settled_at IS NULL AND (event_id IS NULL OR status = 'PUBLISHED');
 -- The last row that LaraFly's workers had acknowledged when a Java node began to consume.
 ALTER TABLE firefly_eda_subscriptions ADD larafly_last_id BIGINT;
+
+-- Each node counts its heartbeats here, so that others can take over its rows soon after it has died.
+CREATE TABLE firefly_eda_heartbeats (
+    node            VARCHAR NOT NULL PRIMARY KEY,
+    beat            BIGINT NOT NULL,
+    timeout_seconds INTEGER NOT NULL
+);

@@ -14,3 +14,10 @@ CREATE INDEX firefly_eda_outbox_foreign_idx
     ON firefly_eda_outbox (status, settled_at, event_id, id);
 -- The last row that LaraFly's workers had acknowledged when a Java node began to consume.
 ALTER TABLE firefly_eda_subscriptions ADD larafly_last_id BIGINT;
+
+-- Each node counts its heartbeats here, so that others can take over its rows soon after it has died.
+CREATE TABLE firefly_eda_heartbeats (
+    node            NVARCHAR(100) COLLATE Latin1_General_100_BIN2 NOT NULL PRIMARY KEY,
+    beat            BIGINT NOT NULL,
+    timeout_seconds INTEGER NOT NULL
+);

@@ -50,7 +50,8 @@ class OutboxConfigTest {
                         null,
                         Duration.ofSeconds(30),
                         true,
-                        500));
+                        500,
+                        ofSeconds(30)));
         assertThat(config.consumerEnabled()).isTrue();
         assertThat(config.maxPayloadBytes()).isEqualTo(4_194_304);
         assertThat(config.relay().downstream()).isNull();
@@ -109,7 +110,9 @@ class OutboxConfigTest {
                         false,
                         null,
                         Duration.ofSeconds(30),
-                        false));
+                        false,
+                        7,
+                        ofSeconds(30)));
         assertThat(config.consumerEnabled()).isFalse();
         assertThat(config.maxPayloadBytes()).isEqualTo(1000);
         assertThat(config.keepPublished()).isEqualTo(ofDays(7));

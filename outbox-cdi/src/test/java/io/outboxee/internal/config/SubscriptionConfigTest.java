@@ -42,7 +42,9 @@ class SubscriptionConfigTest {
                         false,
                         Duration.ofMillis(1500),
                         top.stallAfter(),
-                        false));
+                        false,
+                        7,
+                        top.nodeTimeout()));
         assertThat(config.of("audit")).returns(2, EngineSettings::concurrency).returns(9, EngineSettings::maxAttempts);
         assertThat(config.of("default")).isEqualTo(top).returns(3, EngineSettings::maxAttempts);
     }

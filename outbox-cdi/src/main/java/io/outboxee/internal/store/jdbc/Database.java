@@ -66,6 +66,10 @@ public final class Database {
         return table;
     }
 
+    Connector connector() {
+        return source.connector;
+    }
+
     Duration limit() {
         return limit;
     }
@@ -170,7 +174,7 @@ public final class Database {
         return result;
     }
 
-    private Session confirmed(Loan loan) throws SQLException {
+    Session confirmed(Loan loan) throws SQLException {
         loan.confirm();
         if (isLong()) {
             loan.limitWaits(limit);

@@ -13,6 +13,7 @@ import io.outboxee.internal.model.StoreDescription;
 import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.store.CopySearch;
 import io.outboxee.internal.store.Counts;
+import io.outboxee.internal.store.Heartbeats;
 import io.outboxee.internal.store.InboundStore;
 import io.outboxee.internal.store.NodeReports;
 import io.outboxee.internal.store.Purge;
@@ -36,9 +37,11 @@ import io.outboxee.internal.store.jdbc.subscriptions.JdbcSubscriptions;
 import io.outboxee.internal.store.jdbc.subscriptions.RegistryTable;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
@@ -140,6 +143,11 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     public int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
         return database.inOwnTransaction(
                 session -> new LaraFlyRows(session).failThoseAcknowledged(wanted, clock.instant()));
+    }
+
+    @Override
+    public Optional<Heartbeats> reserveHeartbeats(Duration limit) throws SQLException {
+        return JdbcHeartbeats.reserve(database, limit);
     }
 
     @Override

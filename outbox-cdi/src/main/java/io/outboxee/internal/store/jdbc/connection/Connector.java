@@ -21,18 +21,19 @@ import org.jspecify.annotations.Nullable;
  * <p>No JDBC call can be interrupted, so the caller only waits. Another thread borrows, works and gives back; a server
  * ties a connection to the thread that took it. A pool may hold many connections that died in silence, so work whose
  * connection gives no first answer is started again on another, and goes on wherever it is confirmed first.
+ * {@link ExtraTries} says when.
  */
 public final class Connector {
 
     /** No more threads than this wait for one pool, and only the first half of them may be second tries. */
     static final int MAX_THREADS = 256;
 
-    private static final long FIRST_ANSWER = TimeUnit.SECONDS.toNanos(1);
-    private static final long BETWEEN_TRIES = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long BETWEEN_CHECKS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final DataSource dataSource;
     private final Executor executor;
     private final AtomicInteger threads = new AtomicInteger();
+    private final ExtraTries extraTries = new ExtraTries();
 
     /** The executor must start each task at once, outside any transaction. One that runs it in place sets no limit. */
     public Connector(DataSource dataSource, Executor executor) {
@@ -61,7 +62,12 @@ public final class Connector {
         }
     }
 
-    private static SQLException rethrown(Throwable failure) {
+    /** Begins to borrow a connection that is kept. An executor that runs its tasks in place would never return from this. */
+    public Reservation reserve(Duration toAnswer) {
+        return new Reservation(this, executor, toAnswer);
+    }
+
+    static SQLException rethrown(Throwable failure) {
         if (failure instanceof Error error) {
             throw error;
         }
@@ -71,7 +77,7 @@ public final class Connector {
         return (SQLException) failure;
     }
 
-    private static SQLTimeoutException timedOut(String what, String state, Duration limit) {
+    static SQLTimeoutException timedOut(String what, String state, Duration limit) {
         return new SQLTimeoutException(what + " within " + limit.toMillis() + " ms", state);
     }
 
@@ -90,8 +96,8 @@ public final class Connector {
 
         T await(Duration toFinish) throws SQLException, ExecutionException, InterruptedException {
             long began = System.nanoTime();
-            Try latest = start();
-            long wait = Math.min(FIRST_ANSWER, toAnswer.toNanos() / 2);
+            Try latest = start(false);
+            long wait = Math.min(extraTries.patience(), toAnswer.toNanos() / 2);
             while (true) {
                 try {
                     return result.get(wait, TimeUnit.NANOSECONDS);
@@ -104,16 +110,19 @@ public final class Connector {
                                 ? timedOut("The database did not finish", "HYT00", limit)
                                 : timedOut("No connection answered", "08001", limit);
                     }
-                    if (!answered && latest.waitsForNetwork() && threads.get() < MAX_THREADS / 2) {
-                        latest = start();
+                    if (!answered
+                            && latest.waitsForNetwork()
+                            && threads.get() < MAX_THREADS / 2
+                            && extraTries.mayStart(System.nanoTime() - latest.since)) {
+                        latest = start(true);
                     }
-                    wait = answered ? left : Math.min(left, BETWEEN_TRIES);
+                    wait = answered ? left : Math.min(left, BETWEEN_CHECKS);
                 }
             }
         }
 
-        private Try start() throws SQLException {
-            Try next = new Try();
+        private Try start(boolean isExtra) throws SQLException {
+            Try next = new Try(isExtra);
             try {
                 if (threads.incrementAndGet() > MAX_THREADS) {
                     throw new RejectedExecutionException(MAX_THREADS + " threads already wait for this data source");
@@ -129,7 +138,17 @@ public final class Connector {
         /** The work on one connection. */
         private final class Try implements Runnable, Loan.Permit {
 
+            private final boolean isExtra;
             private volatile @Nullable Thread thread;
+
+            /** When it began to wait for the pool, and then when it got its connection. */
+            private volatile long since = System.nanoTime();
+
+            private boolean hasAnswered;
+
+            Try(boolean isExtra) {
+                this.isExtra = isExtra;
+            }
 
             @Override
             public void run() {
@@ -140,7 +159,7 @@ public final class Connector {
                         result.complete(value);
                     }
                 } catch (SQLException | RuntimeException | Error failure) {
-                    if (acquire()) {
+                    if (becomeTheOnlyOne()) {
                         result.completeExceptionally(failure);
                     }
                 } finally {
@@ -150,6 +169,7 @@ public final class Connector {
 
             private T borrowAndWork() throws SQLException {
                 try (Loan loan = new Loan(dataSource.getConnection(), this)) {
+                    since = System.nanoTime();
                     loan.limitWaits(toAnswer);
                     return work.run(loan);
                 }
@@ -164,6 +184,14 @@ public final class Connector {
 
             @Override
             public boolean acquire() {
+                if (!hasAnswered) {
+                    hasAnswered = true;
+                    extraTries.answered(System.nanoTime() - since, isExtra);
+                }
+                return becomeTheOnlyOne();
+            }
+
+            private boolean becomeTheOnlyOne() {
                 confirmed.compareAndSet(null, this);
                 return !isRevoked();
             }
