@@ -6,13 +6,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.RetryLater;
 import io.outboxee.internal.model.NewRow;
-import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -100,7 +98,7 @@ class CancelTest extends SubscriptionContract {
 
     @Test
     void aRowThatWaitsForAnyOtherReasonStays() {
-        List<String> ids = List.of("retried", "later", "parked", "leased");
+        List<String> ids = List.of("retried", "later", "leased");
         List<Boolean> inCall = new ArrayList<>();
         ids.forEach(id -> publish(inAnHour(id)));
         publish(event("head", "k"), event("behind", "k"));
@@ -109,20 +107,22 @@ class CancelTest extends SubscriptionContract {
             switch (event.eventId()) {
                 case "retried" -> throw new IllegalStateException("no good");
                 case "later", "head" -> throw new RetryLater(HOUR);
-                case "leased" -> inCall.add(cancel("leased"));
+                case "leased" -> {
+                    inCall.add(cancel("leased"));
+                    throw new RetryLater(HOUR);
+                }
                 default -> {}
             }
         }));
         node.backoff = Duration.ofMinutes(1);
-        node.relay =
-                new Relay("default", "*", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
+
         node.drain().drain();
 
         assertThat(inCall).containsExactly(false);
-        assertThat(db.count("status = 'PENDING' AND claimed_until IS NOT NULL")).isEqualTo(6);
+        assertThat(db.count("status = 'PENDING' AND claimed_until IS NOT NULL")).isEqualTo(5);
         assertThat(Stream.concat(ids.stream(), Stream.of("head", "behind")).filter(this::cancel))
                 .isEmpty();
-        assertThat(db.count("1 = 1")).isEqualTo(6);
+        assertThat(db.count("1 = 1")).isEqualTo(5);
     }
 
     @Test

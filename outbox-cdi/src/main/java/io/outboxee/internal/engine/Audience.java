@@ -14,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -126,7 +128,19 @@ final class Audience {
                         .filter(other -> !other.equals(queue))
                         .distinct()
                         .toList(),
-                listeners.stream().map(RegisteredListener::ownQueue).toList());
+                listeners.stream()
+                        .map(RegisteredListener::ownQueue)
+                        .filter(other -> !other.equals(queue))
+                        .toList());
+    }
+
+    /** The ids of the listeners that have left a subscription, while it may still have copies for them. */
+    Set<String> movedFrom(String queue) {
+        return listenersOf(queue).stream()
+                .filter(each ->
+                        !each.subscription().equals(queue) && !each.ownQueue().equals(queue))
+                .map(RegisteredListener::id)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** The subscriptions that may have copies for one of this application's listeners. */

@@ -206,6 +206,7 @@ public final class Engine {
     public void retire() {
         if (!stopping && schema.isOpen() && poller.beginLeaving()) {
             await(LONGEST_DRAIN, () -> {
+                wakeAll();
                 tick();
                 return poller.hasFinishedEndedListeners();
             });

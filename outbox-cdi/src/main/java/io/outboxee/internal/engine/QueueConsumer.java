@@ -61,9 +61,11 @@ final class QueueConsumer implements Settler.Hooks {
     void surveyed(Audience latest, boolean pending) {
         boolean becomesShared = audience.subscriptionOf(queue).isPresent()
                 && latest.subscriptionOf(queue).isEmpty();
+        boolean hasLostListeners =
+                !audience.equals(latest) && !audience.movedFrom(queue).containsAll(latest.movedFrom(queue));
         audience = latest;
         hasRows = pending;
-        if (becomesShared && latest.rulesFor(queue).mayClaim()) {
+        if ((becomesShared || hasLostListeners) && latest.rulesFor(queue).mayClaim()) {
             sweeper.request();
         }
         if (pending) {
@@ -142,7 +144,10 @@ final class QueueConsumer implements Settler.Hooks {
         Audience current = audience;
         RowTable table = shared.store().table(queue);
         int moved = WaitingRows.makeDue(
-                table, current.subscriptionOf(queue).isEmpty(), shared.tasks().now());
+                table,
+                current.subscriptionOf(queue).isEmpty(),
+                current.movedFrom(queue),
+                shared.tasks().now());
         if (moved > 0) {
             sweeper.request();
         }

@@ -433,8 +433,7 @@ final class Scheduler {
         /** For rows that one subscription has to itself. Each keeps its own attempts and error, and is settled by itself. */
         void admit(List<StoredRow> rows, SubscriptionScheduler subscription) {
             Run run = new Run(queue, null);
-            // The claim for a listener's own queue would take this run, while it is being written, for an earlier copy.
-            run.mayBeContinued = queue.name.equals(Registry.OUTBOX) || queue.name.equals(subscription.name);
+
             Deque<Delivery> keyQueue = new ArrayDeque<>(rows.size());
             for (StoredRow stored : rows) {
                 HeldRow row = hold(stored, run);

@@ -90,6 +90,12 @@ public record DeliveryNote(
         return owed.isEmpty() || !Collections.disjoint(owed, subscribers);
     }
 
+    /** What the JSON of a note contains if this subscriber is the first that it is owed to. */
+    public static String textOfOwing(String subscriber) {
+        String json = RowJson.object(members -> write(members, "owed", List.of(subscriber)));
+        return json.substring("{".length(), json.length() - "]}".length());
+    }
+
     /** Whether a later release wrote it, in a form that this one must not guess at. */
     public boolean isFromLaterRelease() {
         return version > VERSION;

@@ -86,11 +86,15 @@ public interface RowOperations {
     /** Reads every parked row. */
     List<String> parkedKeys() throws SQLException;
 
-    /** Some of the rows that nobody holds, and that have a key or a note and wait until a time in this span. */
-    List<RowState> waiting(Instant from, Instant to, int limit) throws SQLException;
+    /**
+     * Some of the rows that nobody holds, that wait until a time in this span, and that have a key or are owed to somebody.
+     *
+     * @param inNote text that their note must contain
+     */
+    List<RowState> waiting(Instant from, Instant to, String inNote, int limit) throws SQLException;
 
-    /** Some of the failed rows that have a key, or a note that names a subscriber. */
-    List<RowState> failedAtSubscribers(int limit) throws SQLException;
+    /** Likewise some of the failed rows. */
+    List<RowState> failedAtSubscribers(String inNote, int limit) throws SQLException;
 
     /** Makes a row due with this note, unless it has changed since it was read. */
     boolean makeDue(RowState row, DeliveryNote note, Instant now) throws SQLException;

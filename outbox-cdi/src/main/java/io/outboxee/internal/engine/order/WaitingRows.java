@@ -10,6 +10,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Brings back into the claims the rows that would otherwise wait for something that no longer applies. */
 public final class WaitingRows {
@@ -24,24 +26,36 @@ public final class WaitingRows {
      * its key for all the others. Its note keeps what it was doing, so that the next claim can give that subscription a copy
      * in the same state.
      *
+     * * <p>The same goes for a copy that only waits for listeners which have left its subscription.
+     *
      * @param shared whether the table is an outbox that several subscriptions share
+     * @param moved the ids of the listeners that have left the table's subscription
      */
-    public static int makeDue(RowTable table, boolean shared, Instant now) throws SQLException {
+    public static int makeDue(RowTable table, boolean shared, Set<String> moved, Instant now) throws SQLException {
         return table.inTransaction(rows -> {
             List<RowState> waiting =
-                    new ArrayList<>(rows.waiting(shared ? now : Parking.EARLIEST, Parking.EARLIEST, STEP));
+                    new ArrayList<>(rows.waiting(shared ? now : Parking.EARLIEST, Parking.EARLIEST, "", STEP));
             if (shared) {
-                waiting.addAll(rows.failedAtSubscribers(STEP));
+                waiting.addAll(rows.failedAtSubscribers("", STEP));
+            }
+            for (String listener : moved) {
+                String owedToIt = DeliveryNote.textOfOwing(listener);
+                Stream.concat(
+                                rows.waiting(now, Parking.EARLIEST, owedToIt, STEP).stream(),
+                                rows.failedAtSubscribers(owedToIt, STEP).stream())
+                        .filter(row -> moved.containsAll(
+                                DeliveryNote.parse(row.stored().delivery()).owed()))
+                        .forEach(waiting::add);
             }
             waiting.sort(Comparator.comparingLong(RowState::id));
-            int moved = 0;
+            int changed = 0;
             for (RowState row : waiting) {
                 DeliveryNote note = DeliveryNote.parse(row.stored().delivery());
                 if (!note.isFromLaterRelease() && rows.makeDue(row, withState(note, row), now)) {
-                    moved++;
+                    changed++;
                 }
             }
-            return moved;
+            return changed;
         });
     }
 

@@ -227,23 +227,25 @@ record MemoryRows(MemorySubscriptions store, String queue) implements RowTable, 
     }
 
     @Override
-    public List<RowState> waiting(Instant from, Instant to, int limit) {
+    public List<RowState> waiting(Instant from, Instant to, String inNote, int limit) {
         return with(table -> table.timed.stream()
                 .takeWhile(row -> !Objects.requireNonNull(row.claimedUntil).isAfter(to))
                 .filter(row -> row.claimedBy == null
                         && !Objects.requireNonNull(row.claimedUntil).isBefore(from))
-                .filter(row ->
-                        row.hasKeyOrOwes() && DeliveryNote.parse(row.note).missingSince() == null)
+                .filter(row -> row.hasKeyOrOwes()
+                        && Objects.requireNonNullElse(row.note, "").contains(inNote)
+                        && DeliveryNote.parse(row.note).missingSince() == null)
                 .limit(limit)
                 .map(MemoryRow::state)
                 .toList());
     }
 
     @Override
-    public List<RowState> failedAtSubscribers(int limit) {
+    public List<RowState> failedAtSubscribers(String inNote, int limit) {
         return with(table -> table.failed.stream()
-                .filter(row ->
-                        row.hasKeyOrOwes() && !DeliveryNote.parse(row.note).listened())
+                .filter(row -> row.hasKeyOrOwes()
+                        && Objects.requireNonNullElse(row.note, "").contains(inNote)
+                        && !DeliveryNote.parse(row.note).listened())
                 .limit(limit)
                 .map(MemoryRow::state)
                 .toList());

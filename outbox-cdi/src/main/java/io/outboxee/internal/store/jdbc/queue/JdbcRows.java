@@ -255,24 +255,34 @@ final class JdbcRows implements RowOperations {
     }
 
     @Override
-    public List<RowState> waiting(Instant from, Instant to, int limit) throws SQLException {
-        Sql free = Sql.of(
-                "claimed_by IS NULL AND (partition_key IS NOT NULL OR delivery LIKE '%\"owed\"%') AND COALESCE(delivery, '') NOT LIKE '%\"missingSince\"%'");
+    public List<RowState> waiting(Instant from, Instant to, String inNote, int limit) throws SQLException {
         return states(
                 limit,
                 session.fromPending(
                         "claimed_until >= ? AND claimed_until <= ? AND ?",
                         dialect.time(from),
                         dialect.time(to),
-                        Session.filter(free)));
+                        unheld(inNote, "\"missingSince\"")));
     }
 
     @Override
-    public List<RowState> failedAtSubscribers(int limit) throws SQLException {
-        Sql named = Sql.of(
-                "(partition_key IS NOT NULL OR delivery LIKE '%\"owed\"%') AND COALESCE(delivery, '') NOT LIKE '%\"listened\"%'");
+    public List<RowState> failedAtSubscribers(String inNote, int limit) throws SQLException {
         return states(
-                limit, session.from(Index.CLAIM, dialect.hasStatus(Status.FAILED) + " AND ?", Session.filter(named)));
+                limit,
+                session.from(Index.CLAIM, dialect.hasStatus(Status.FAILED) + " AND ?", unheld(inNote, "\"listened\"")));
+    }
+
+    private static Sql unheld(String inNote, String notInNote) {
+        return Session.filter(Sql.of(
+                "claimed_by IS NULL AND (partition_key IS NOT NULL OR ?) AND ? AND NOT ?",
+                noteContains("\"owed\""),
+                noteContains(inNote),
+                noteContains(notInNote)));
+    }
+
+    // SQL Server takes a bracket for a wildcard too.
+    private static Sql noteContains(String text) {
+        return Sql.of("(COALESCE(delivery, '') LIKE ? ESCAPE '!')", "%" + text.replaceAll("[!%_\\[]", "!$0") + "%");
     }
 
     private List<RowState> states(int limit, Sql from) throws SQLException {
