@@ -95,7 +95,7 @@ class SubscriptionTest extends SubscriptionContract {
                 .mapToObj(i -> event("e" + i, "k" + i % 10))
                 .toList());
 
-        node(model, mail).start();
+        liveNode(model, mail).start();
 
         eventually().until(() -> model.calls.size() == 1500);
         assertThat(model.calls.stream()
@@ -250,13 +250,13 @@ class SubscriptionTest extends SubscriptionContract {
         shop.defaultSubscription = "shop";
         shop.drain();
         TestNode sameId = application("billing", model).drain();
+        assertThatThrownBy(() -> sameId.engine.awaitSchema(Duration.ZERO))
+                .hasMessageContainingAll("listener id \"model\"", "\"shop\"");
         TestNode sameName = node(Listener.named("dunning").in("mail"));
         sameName.defaultSubscription = "billing";
         clock.advance(Duration.ofHours(1));
         sameName.drain();
 
-        assertThatThrownBy(() -> sameId.engine.awaitSchema(Duration.ZERO))
-                .hasMessageContainingAll("listener id \"model\"", "\"shop\"");
         assertThatThrownBy(() -> sameName.engine.awaitSchema(Duration.ZERO))
                 .hasMessageContainingAll("subscription \"mail\"", "\"shop\"");
     }
@@ -355,7 +355,7 @@ class SubscriptionTest extends SubscriptionContract {
             node.runTasks();
         }
 
-        // One for each poll, and a heartbeat in every tenth.
-        assertThat(transactions).hasValue(88);
+        // One for each poll, a heartbeat in every tenth, and three for the one sweep of the outbox.
+        assertThat(transactions).hasValue(91);
     }
 }

@@ -67,8 +67,10 @@ class UpgradeTest extends OwnDatabase {
                 .containsExactlyInAnyOrder("fresh", "expired", "follower", "stranded", "leased", "delayed");
         assertThat(mail.ids())
                 .containsExactlyInAnyOrder("fresh", "expired", "retrying", "follower", "stranded", "leased", "delayed");
+        // The relay has moved to a subscription of its own, where a listener's failure no longer holds back the key.
         assertThat(relayed)
-                .containsExactlyInAnyOrder("fresh", "expired", "follower", "stranded", "leased", "delayed", "unsent");
+                .containsExactlyInAnyOrder(
+                        "fresh", "expired", "follower", "stranded", "leased", "delayed", "unsent", "blocked");
         assertThat(db.count("1 = 1")).isEqualTo(11);
         assertThat(node.failures).isEmpty();
 
