@@ -196,6 +196,7 @@
             <configuration>
               <includes>
                 <include>io/outboxee/testing/**</include>
+                <include>io/outboxee/contract/**</include>
               </includes>
             </configuration>
           </execution>

@@ -188,7 +188,7 @@ class SchemaTest extends OwnDatabase {
     /** One node is running when the damage is done, and another starts afterwards. */
     private void assertRefusedUntilMended(String damage, String problem) throws SQLException {
         TestNode running = node().drain();
-        OutboxTable table = new OutboxTable(running.store(), running.engine, () -> {});
+        OutboxTable table = new OutboxTable(running.store(), running.engine, running, () -> {});
         assertThat(running.engine.status().defects()).isNull();
         db.execute(damage);
 

@@ -191,18 +191,4 @@ class SearchTest extends AdminContract {
                         new BlockedKey("long", 3, RowRef.inOutbox(id("long0"))),
                         new BlockedKey("short", 1, RowRef.inOutbox(id("short0"))));
     }
-
-    @Test
-    void arrivalsLeaveOutWhatWasRolledBack() throws SQLException {
-        publish(event("before"));
-        long last = node().store().counts().lastId();
-        try (Transaction rolledBack = begin()) {
-            rolledBack.store().insert(events("never", 5, null));
-        }
-        publish(event("a"), event("b"));
-
-        assertThat(node().store().counts().after(last))
-                .extracting("count", "lastId")
-                .containsExactly(2L, id("b"));
-    }
 }

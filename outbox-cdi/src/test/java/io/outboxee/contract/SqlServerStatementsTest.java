@@ -164,11 +164,6 @@ class SqlServerStatementsTest {
         assertThat(admin.replay(failed)).isOne();
         assertThat(admin.discard(failed.withStatus(OutboxRow.Status.PENDING))).isEqualTo(2);
         assertThat(admin.purgeInbox(Duration.ZERO)).isOne();
-        store.nodeReports().save("node", "{}", clock.instant());
-        store.nodeReports().deleteOlderThan(clock.instant());
-        assertThat(store.nodeReports().savedSince(clock.instant())).containsOnlyKeys("node");
-        assertThat(store.counts().idsIn(List.of(new IdSpan(0, 2, false), new IdSpan(2, 4, false))))
-                .hasSize(2);
         assertThat(store.repair(null).fates(List.of(1L))).isEmpty();
         subscriptions.pause("mail");
         assertThat(subscriptions.backfill("mail", Instant.EPOCH)).isEqualTo(4);
@@ -188,7 +183,6 @@ class SqlServerStatementsTest {
         assertThat(admin.find(narrow.withEventId("bad"), 10)).hasSize(1);
         assertThat(admin.finder().errors(IdSpan.newestFirst(all), 1).found()).hasSize(1);
         assertThat(admin.finder().blockedKeys(10, name -> true)).hasSize(1);
-        assertThat(admin.finder().arrivalsAfter(0).count()).isEqualTo(4);
         assertThat(admin.replay(all)).isOne();
         assertThat(admin.discard(all.withStatus(OutboxRow.Status.PENDING).withEventId("bad")))
                 .isOne();

@@ -75,6 +75,9 @@ final class TestNode implements EngineObserver, AutoCloseable {
     String defaultSubscription = SubscriptionName.DEFAULT;
     Map<String, EngineSettings> ownSettings = Map.of();
     String application = "";
+    /** Is told all that this node is. */
+    EngineObserver observer = new EngineObserver() {};
+
     Relay relay;
     Engine engine;
 
@@ -187,7 +190,7 @@ final class TestNode implements EngineObserver, AutoCloseable {
                 new SubscriptionConfig(defaultSubscription, settings, ownSettings),
                 subscribers,
                 PayloadCodec.standard()::read,
-                this,
+                andThen(observer),
                 new Environment(clock, executor, random, application));
     }
 

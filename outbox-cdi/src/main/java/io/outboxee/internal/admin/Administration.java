@@ -12,11 +12,8 @@ public interface Administration {
     /** By JNDI name; blank for the main one. */
     Subscriptions subscriptionsOn(String connection);
 
-    /** What the nodes do with the table on a connection. Returns within two seconds. */
-    Cluster cluster(String connection);
-
-    /** Keeps the history, and reports to the other nodes. Call it about once a second. Never blocks. */
-    void tick();
+    /** Of the table on a connection. Returns within two seconds, even if its database hangs. */
+    StoreStatus status(String connection);
 
     /** Of each table, the main one first. Returns within two seconds, even if every database hangs. */
     List<StoreStatus> status();

@@ -4,7 +4,6 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.OutboxFilter;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.engine.Envelopes;
-import io.outboxee.internal.model.Arrivals;
 import io.outboxee.internal.model.BlockedKey;
 import io.outboxee.internal.model.FailedRow;
 import io.outboxee.internal.model.IdSpan;
@@ -188,10 +187,6 @@ public final class Finder {
 
     public long lastId() throws SQLException {
         return EventSearch.lastId(store);
-    }
-
-    public Arrivals arrivalsAfter(long id) throws SQLException {
-        return store.counts().after(id);
     }
 
     public EventEnvelope open(RowState row) throws SQLException {

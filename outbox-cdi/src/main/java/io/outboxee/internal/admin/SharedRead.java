@@ -15,7 +15,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A read that runs in the background, one at a time, and serves all who ask until it is due again. It must end. */
-final class SharedRead<T> {
+public final class SharedRead<T> {
 
     private final Work<T> read;
     private final UnaryOperator<Duration> rest;
@@ -24,7 +24,7 @@ final class SharedRead<T> {
     private @Nullable Run latest;
 
     /** {@code rest} is given how long a read took, and tells how much longer its result will do. */
-    SharedRead(Work<T> read, UnaryOperator<Duration> rest, Executor executor, Clock clock) {
+    public SharedRead(Work<T> read, UnaryOperator<Duration> rest, Executor executor, Clock clock) {
         this.read = read;
         this.rest = rest;
         this.executor = executor;
@@ -32,7 +32,7 @@ final class SharedRead<T> {
     }
 
     /** Starts a read, unless one is under way or recent enough. */
-    synchronized Run current() {
+    public synchronized Run current() {
         if (latest == null || latest.isStale()) {
             latest = new Run();
             try {
@@ -45,7 +45,7 @@ final class SharedRead<T> {
     }
 
     /** One read. */
-    final class Run implements Runnable {
+    public final class Run implements Runnable {
 
         private final Instant started = clock.instant();
         private final CompletableFuture<T> result = new CompletableFuture<>();
@@ -61,7 +61,7 @@ final class SharedRead<T> {
         }
 
         /** Waits until the read is so old. */
-        T await(Duration patience) throws ExecutionException, TimeoutException {
+        public T await(Duration patience) throws ExecutionException, TimeoutException {
             try {
                 return result.get(patience.minus(age()).toMillis(), TimeUnit.MILLISECONDS);
             } catch (InterruptedException e) {

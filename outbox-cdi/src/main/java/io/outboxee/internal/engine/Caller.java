@@ -17,12 +17,10 @@ final class Caller {
 
     private final Store store;
     private final Envelopes envelopes;
-    private final Activity activity;
 
-    Caller(Store store, Envelopes envelopes, Activity activity) {
+    Caller(Store store, Envelopes envelopes) {
         this.store = store;
         this.envelopes = envelopes;
-        this.activity = activity;
     }
 
     /** One result for each of the call's rows. It does not throw. */
@@ -41,7 +39,7 @@ final class Caller {
                 List<Invocation.Origin> origins = call.deliveries.subList(0, events.size()).stream()
                         .map(Delivery::origin)
                         .toList();
-                results.addAll(activity.call(call.subscriber, new Invocation(events, origins, call.guard)));
+                results.addAll(call.subscriber.deliver(new Invocation(events, origins, call.guard)));
             }
         } catch (JsonException invalid) {
             String reason = LogText.oneLine("undecodable outbox row: " + invalid.getMessage(), 1000);

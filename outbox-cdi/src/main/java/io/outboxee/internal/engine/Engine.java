@@ -36,7 +36,7 @@ public final class Engine {
     private final EngineSettings settings;
     private final Environment environment;
     private final Tasks tasks;
-    private final Activity activity;
+
     private final SchemaGate schema;
     private final Inspector inspector;
     private final QueueConsumers consumers;
@@ -56,7 +56,6 @@ public final class Engine {
         this.environment = environment;
         settings = config.defaults();
         tasks = new Tasks(store.name(), environment);
-        activity = new Activity(subscribers, environment.clock());
         Membership node = new Membership(
                 NodeName.unique(),
                 config.defaultName(),
@@ -69,15 +68,7 @@ public final class Engine {
                         .filter(name -> config.of(name).enabled())
                         .collect(Collectors.toSet()));
         consumers = new QueueConsumers(
-                store,
-                config,
-                node,
-                subscribers,
-                new Envelopes(store, decoder),
-                observer,
-                activity,
-                tasks,
-                environment);
+                store, config, node, subscribers, new Envelopes(store, decoder), observer, tasks, environment);
         poller = new RegistryPoller(store, node, settings.pollInterval(), tasks, consumers::follow);
         inspector = new Inspector(store, tasks);
         stalls = new Stalls(store, settings.stallAfter(), consumers);
@@ -155,8 +146,9 @@ public final class Engine {
         return inspector;
     }
 
-    public Activity activity() {
-        return activity;
+    /** Of the outbox rows that this node has published, the share that needed a copy for some listener. */
+    public double copiedShare() {
+        return consumers.reporter.copiedShare();
     }
 
     public EngineStatus status() {

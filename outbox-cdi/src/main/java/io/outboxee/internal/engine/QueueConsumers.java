@@ -34,7 +34,6 @@ final class QueueConsumers {
             List<Subscriber> subscribers,
             Envelopes envelopes,
             EngineObserver observer,
-            Activity activity,
             Tasks tasks,
             Environment environment) {
         this.node = node;
@@ -44,11 +43,11 @@ final class QueueConsumers {
         followed = new Audience(Registry.EMPTY, node, subscribers, config);
         lastRead = followed;
         scheduler = new Scheduler(node.node(), config, followed, environment.random());
-        reporter = new Reporter(observer, activity, envelopes, scheduler, environment, store.keepsFailedRows());
+        reporter = new Reporter(observer, envelopes, scheduler, environment, store.keepsFailedRows());
         liveness = new Liveness(store, node, config.defaults(), scheduler, byQueue, tasks);
         workers = new Workers(
                 scheduler,
-                new Caller(store, envelopes, activity),
+                new Caller(store, envelopes),
                 tasks,
                 liveness,
                 queue -> of(queue).startIfDue());

@@ -9,10 +9,9 @@ import io.outboxee.internal.model.Settled;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
 import java.lang.System.Logger.Level;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the log and the observer what was written. An error's text stays in its row, as it may quote the payload. */
@@ -22,21 +21,20 @@ final class Reporter {
     final RepeatedLines repeats = new RepeatedLines();
 
     private final EngineObserver observer;
-    private final Activity activity;
     private final Envelopes envelopes;
     private final Scheduler scheduler;
     private final Environment environment;
     private final boolean keepsFailedRows;
+    private final LongAdder publishedWithCopies = new LongAdder();
+    private final LongAdder publishedWithoutCopies = new LongAdder();
 
     Reporter(
             EngineObserver observer,
-            Activity activity,
             Envelopes envelopes,
             Scheduler scheduler,
             Environment environment,
             boolean keepsFailedRows) {
         this.observer = observer;
-        this.activity = activity;
         this.envelopes = envelopes;
         this.scheduler = scheduler;
         this.environment = environment;
@@ -53,25 +51,27 @@ final class Reporter {
                             + " outbox rows had gone to another claim before this node could settle them, and may"
                             + " be delivered twice. Their leases ran out, in a long call or while the database was out of reach");
         }
-        Map<String, Long> delivered = new HashMap<>();
         for (HeldRow.Ending ending : endings) {
             try {
                 boolean written = settled.wrote(ending.settlement())
                         || (followsFailure && !ending.settlement().copies().isEmpty());
-                ending.outcomes().forEach(outcome -> report(outcome, written, delivered));
+                ending.outcomes().forEach(outcome -> report(outcome, written));
                 reportRow(ending, written, audience);
             } catch (RuntimeException | Error failure) {
                 observerFailed(ending.row().stored, failure);
             }
         }
-        activity.delivered(delivered);
     }
 
-    private void report(Outcome outcome, boolean written, Map<String, Long> delivered) {
+    double copiedShare() {
+        long copied = publishedWithCopies.sum();
+        return copied == 0 ? 0 : (double) copied / (double) (copied + publishedWithoutCopies.sum());
+    }
+
+    private void report(Outcome outcome, boolean written) {
         Delivery delivery = outcome.delivery();
         String subscription = delivery.subscription.name;
         if (outcome.isPublished() && delivery.hasListeners()) {
-            delivered.merge(subscription, 1L, Long::sum);
             observer.delivered(subscription, delivery.row.stored.eventType());
         } else if (outcome.change().status() == Status.FAILED && written) {
             failed(delivery.row, subscription, outcome.change(), delivery.attempts, outcome.blame());
@@ -86,7 +86,7 @@ final class Reporter {
         HeldRow row = ending.row();
         boolean published = ending.settlement().change().status() == Status.PUBLISHED;
         if (published && row.run.queue.name.equals(Registry.OUTBOX)) {
-            activity.published(!ending.settlement().copies().isEmpty());
+            (ending.settlement().copies().isEmpty() ? publishedWithoutCopies : publishedWithCopies).increment();
             if (row.copies.isEmpty()
                     && row.note.done().isEmpty()
                     && row.deliveries.stream().noneMatch(Delivery::hasListeners)) {

@@ -3,11 +3,9 @@ package io.outboxee.internal.platform;
 import io.outboxee.OutboxAdmin;
 import io.outboxee.Subscriptions;
 import io.outboxee.internal.admin.Administration;
-import io.outboxee.internal.admin.Cluster;
 import io.outboxee.internal.admin.EmptyAdmin;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.InboundStatus;
-import io.outboxee.internal.admin.NodeMonitor;
 import io.outboxee.internal.admin.Purger;
 import io.outboxee.internal.admin.Repairer;
 import io.outboxee.internal.admin.StatusMonitor;
@@ -16,7 +14,6 @@ import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.admin.SubscriptionAdmin;
 import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.engine.Engine;
-import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
@@ -46,7 +43,6 @@ public class AdministrationBean implements Administration {
     InboundMonitors inbound;
 
     private final Map<String, StatusMonitor> monitors = new ConcurrentHashMap<>();
-    private final Map<String, NodeMonitor> nodes = new ConcurrentHashMap<>();
 
     @Produces
     @ApplicationScoped
@@ -66,7 +62,7 @@ public class AdministrationBean implements Administration {
         return outbox.inMemory()
                 .map(memory -> subscriptionsOf(memory.store(), memory.engine(), memory.engine()::wakeAll))
                 .orElseGet(() -> {
-                    OutboxTable table = table(name);
+                    OutboxTable table = outbox.table(name);
                     return subscriptionsOf(table.store(), table.engine(), table::wakeAll);
                 });
     }
@@ -79,16 +75,9 @@ public class AdministrationBean implements Administration {
                 this::subscriptionsOn);
     }
 
-    private OutboxTable table(String name) {
-        return outbox.tables().stream()
-                .filter(each -> each.store().name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("the provider is memory, which keeps no rows"));
-    }
-
     @Override
     public StoreAdmin store(String connection) {
-        OutboxTable table = table(outbox.config().connection(connection));
+        OutboxTable table = outbox.table(connection);
         return new StoreAdmin(
                 table.store(),
                 new Finder(table.store(), codec::read),
@@ -120,30 +109,9 @@ public class AdministrationBean implements Administration {
     }
 
     @Override
-    public Cluster cluster(String connection) {
-        return nodeOf(table(outbox.config().connection(connection))).cluster();
-    }
-
-    @Override
-    public void tick() {
-        outbox.tables().forEach(table -> nodeOf(table).tick());
-    }
-
-    private NodeMonitor nodeOf(OutboxTable table) {
-        return nodes.computeIfAbsent(
-                table.store().name(),
-                unused -> new NodeMonitor(
-                        table.store(),
-                        table.engine(),
-                        outbox.subscribers().stream()
-                                .map(Subscriber::subscription)
-                                .distinct()
-                                .filter(name ->
-                                        outbox.config().subscriptions().of(name).enabled())
-                                .toList(),
-                        outbox.config().consoleRole() == null ? null : monitorOf(table),
-                        outbox.executor(),
-                        Clock.systemUTC()));
+    public StoreStatus status(String connection) {
+        return StatusMonitor.statusOf(List.of(monitorOf(outbox.table(connection))))
+                .get(0);
     }
 
     @Override

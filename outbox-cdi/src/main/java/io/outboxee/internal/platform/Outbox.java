@@ -57,6 +57,15 @@ public class Outbox implements WriteTarget {
         return parts().tables();
     }
 
+    /** By JNDI name; blank for the main one. Throws {@link IllegalArgumentException} if there is no such table. */
+    public OutboxTable table(String connection) {
+        String name = config.connection(connection);
+        return tables().stream()
+                .filter(each -> each.store().name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the provider is memory, which keeps no rows"));
+    }
+
     /** What stands in for the tables under the provider {@code memory}. */
     public Optional<InMemory> inMemory() {
         return parts().inMemory();

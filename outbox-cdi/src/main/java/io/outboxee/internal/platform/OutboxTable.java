@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform;
 
 import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.inbox.Sighting;
 import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
@@ -15,7 +16,8 @@ import java.util.List;
  *
  * @param otherNodes tells them of new rows, if the provider can; never blocks
  */
-public record OutboxTable(JdbcStore store, Engine engine, Runnable otherNodes) implements StoreWriter {
+public record OutboxTable(JdbcStore store, Engine engine, EngineObserver observer, Runnable otherNodes)
+        implements StoreWriter {
 
     /** Says, on this node and on others, that there are rows to claim. Never blocks. */
     public void wake() {
@@ -43,8 +45,8 @@ public record OutboxTable(JdbcStore store, Engine engine, Runnable otherNodes) i
 
     @Override
     public void committed(List<NewRow> rows) {
-        engine.activity().committed(rows);
         wake();
+        observer.committed(rows);
     }
 
     @Override

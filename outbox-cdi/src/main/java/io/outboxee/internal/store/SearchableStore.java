@@ -19,6 +19,4 @@ public interface SearchableStore extends Store {
     Repair repair(@Nullable String subscription);
 
     Purge purge();
-
-    NodeReports nodeReports();
 }

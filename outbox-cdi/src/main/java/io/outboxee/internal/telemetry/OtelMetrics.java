@@ -12,11 +12,7 @@ import io.outboxee.EventFailed;
 import io.outboxee.SubscriptionInfo;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
 import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.store.StoreWriter;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The instruments. docs/telemetry.md lists them. */
-final class OtelMetrics {
+final class OtelMetrics implements EngineObserver {
 
     private static final String EVENTS = "{message}";
     private static final double NANOS_PER_SECOND = 1e9;
@@ -62,67 +58,34 @@ final class OtelMetrics {
         latency.record(Math.max(0, Duration.between(storedAt, Instant.now()).toMillis()) / 1000.0, call);
     }
 
-    EngineObserver counting(EngineObserver next) {
-        return new EngineObserver() {
-            @Override
-            public void failed(EventFailed event) {
-                count(failed, event.subscription(), event.envelope().eventType());
-                next.failed(event);
-            }
-
-            @Override
-            public void delivered(String subscription, String eventType) {
-                count(delivered, subscription, eventType);
-                next.delivered(subscription, eventType);
-            }
-
-            @Override
-            public void unhandled(String eventType) {
-                unhandled.add(1, OtelAttributes.of(eventType).build());
-                next.unhandled(eventType);
-            }
-
-            @Override
-            public void retried(String subscription, String eventType) {
-                count(retried, subscription, eventType);
-                next.retried(subscription, eventType);
-            }
-        };
+    @Override
+    public void committed(List<NewRow> rows) {
+        for (NewRow row : rows) {
+            stored.add(
+                    1,
+                    OtelAttributes.of(OtelAttributes.PUBLISH, row.destination(), row.eventType())
+                            .build());
+        }
     }
 
-    StoreWriter counting(StoreWriter next) {
-        return new StoreWriter() {
-            @Override
-            public void insert(List<NewRow> rows) throws SQLException {
-                next.insert(rows);
-            }
+    @Override
+    public void failed(EventFailed event) {
+        count(failed, event.subscription(), event.envelope().eventType());
+    }
 
-            @Override
-            public boolean cancel(String eventId, Instant now) throws SQLException {
-                return next.cancel(eventId, now);
-            }
+    @Override
+    public void delivered(String subscription, String eventType) {
+        count(delivered, subscription, eventType);
+    }
 
-            @Override
-            public boolean hasDelayed(String eventId, Instant now) throws SQLException {
-                return next.hasDelayed(eventId, now);
-            }
+    @Override
+    public void unhandled(String eventType) {
+        unhandled.add(1, OtelAttributes.of(eventType).build());
+    }
 
-            @Override
-            public void committed(List<NewRow> rows) {
-                next.committed(rows);
-                for (NewRow row : rows) {
-                    stored.add(
-                            1,
-                            OtelAttributes.of(OtelAttributes.PUBLISH, row.destination(), row.eventType())
-                                    .build());
-                }
-            }
-
-            @Override
-            public List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException {
-                return next.enterInInbox(subscriber, events);
-            }
-        };
+    @Override
+    public void retried(String subscription, String eventType) {
+        count(retried, subscription, eventType);
     }
 
     /** One callback feeds all gauges, as each reading may wait for a database. */

@@ -10,7 +10,6 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.spi.Downstream;
 import java.util.List;
 import java.util.Map;
@@ -72,12 +71,7 @@ final class OtelTelemetry implements Telemetry {
 
     @Override
     public EngineObserver around(EngineObserver observer) {
-        return metrics.counting(observer);
-    }
-
-    @Override
-    public StoreWriter around(StoreWriter storage) {
-        return metrics.counting(storage);
+        return metrics.andThen(observer);
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.outboxee.internal.telemetry;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.subscriber.Tracing;
 import io.outboxee.spi.Downstream;
 import java.util.List;
@@ -20,10 +19,6 @@ public interface Telemetry extends Tracing {
 
     default EngineObserver around(EngineObserver observer) {
         return observer;
-    }
-
-    default StoreWriter around(StoreWriter storage) {
-        return storage;
     }
 
     /** Feeds the gauges from these readings, until the result is run. */

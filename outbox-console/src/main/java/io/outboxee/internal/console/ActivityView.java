@@ -1,12 +1,12 @@
 package io.outboxee.internal.console;
 
 import io.outboxee.internal.admin.Administration.ListenerInfo;
-import io.outboxee.internal.admin.Cluster;
-import io.outboxee.internal.model.Durations;
-import io.outboxee.internal.model.NodeReport;
-import io.outboxee.internal.model.RunningCall;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.model.SubscriberReport;
+import io.outboxee.internal.console.statistics.Cluster;
+import io.outboxee.internal.console.statistics.Durations;
+import io.outboxee.internal.console.statistics.NodeReport;
+import io.outboxee.internal.console.statistics.RunningCall;
+import io.outboxee.internal.console.statistics.Sample;
+import io.outboxee.internal.console.statistics.SubscriberReport;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

@@ -5,6 +5,7 @@ import static jakarta.servlet.http.HttpServletResponse.SC_NOT_FOUND;
 import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.Repairer.Action;
 import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.console.statistics.NodeStatistics;
 import jakarta.enterprise.context.Dependent;
 import jakarta.inject.Inject;
 import java.sql.SQLException;
@@ -28,13 +29,16 @@ class Api {
     @Inject
     Overview overview;
 
+    @Inject
+    NodeStatistics statistics;
+
     JsonOut answer(String route, Fields fields, String user) throws SQLException {
         String connection = config.connection(fields.text("connection").orElse(""));
         return switch (route) {
             case "overview" -> overview.of(connection, fields).with("user", user);
             case "activity" -> {
                 fields.refuseOthers();
-                yield ActivityView.of(administration.cluster(connection), administration.listeners());
+                yield ActivityView.of(statistics.cluster(connection), administration.listeners());
             }
             case "rows" -> searches(connection).rows(fields);
             case "row" -> searches(connection).row(fields);
@@ -52,7 +56,7 @@ class Api {
     }
 
     private Searches searches(String connection) {
-        return new Searches(administration.store(connection).finder(), () -> administration.cluster(connection));
+        return new Searches(administration.store(connection).finder(), () -> statistics.cluster(connection));
     }
 
     private Repairs repairs(String connection, String user) {

@@ -5,7 +5,8 @@ import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.RelayConfig;
-import io.outboxee.internal.model.Arrivals;
+import io.outboxee.internal.console.statistics.Arrivals;
+import io.outboxee.internal.console.statistics.NodeStatistics;
 import jakarta.enterprise.context.Dependent;
 import jakarta.inject.Inject;
 import java.sql.SQLException;
@@ -21,6 +22,9 @@ class Overview {
 
     @Inject
     Administration administration;
+
+    @Inject
+    NodeStatistics statistics;
 
     /** With the {@code lastId} of an earlier answer, it also tells how many rows have a higher id. */
     JsonOut of(String connection, Fields fields) throws SQLException {
@@ -55,7 +59,8 @@ class Overview {
 
     private void addState(JsonOut overview, StoreStatus.Up up, @Nullable Long since) throws SQLException {
         Finder finder = administration.store(up.connection()).finder();
-        Arrivals arrivals = since == null ? new Arrivals(0, finder.lastId()) : finder.arrivalsAfter(since);
+        Arrivals arrivals =
+                since == null ? new Arrivals(0, finder.lastId()) : statistics.arrivalsAfter(up.connection(), since);
         overview.with("database", up.store().server())
                 .with("strategy", up.store().claimStrategy())
                 .with("defects", up.defects())
@@ -71,7 +76,7 @@ class Overview {
                 .with("oldestPendingSeconds", up.backlog().oldestPendingSeconds())
                 .with("stored", arrivals.count())
                 .withId("lastId", arrivals.lastId());
-        SubscriptionViews.addTo(overview, up, administration.cluster(up.connection()));
+        SubscriptionViews.addTo(overview, up, statistics.cluster(up.connection()));
     }
 
     private JsonOut setup() {

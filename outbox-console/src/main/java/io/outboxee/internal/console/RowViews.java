@@ -1,17 +1,17 @@
 package io.outboxee.internal.console;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.admin.Cluster;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.Snapshot;
+import io.outboxee.internal.console.statistics.Cluster;
+import io.outboxee.internal.console.statistics.NodeReport;
+import io.outboxee.internal.console.statistics.RunningCall;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Match;
 import io.outboxee.internal.model.NodeName;
-import io.outboxee.internal.model.NodeReport;
 import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.RunningCall;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.model.SubscriptionState;

@@ -3,9 +3,9 @@ package io.outboxee.internal.console;
 import static jakarta.servlet.http.HttpServletResponse.SC_NOT_FOUND;
 
 import io.outboxee.OutboxAdmin;
-import io.outboxee.internal.admin.Cluster;
 import io.outboxee.internal.admin.ErrorGroup;
 import io.outboxee.internal.admin.Finder;
+import io.outboxee.internal.console.statistics.Cluster;
 import io.outboxee.internal.model.BlockedKey;
 import io.outboxee.internal.model.ErrorCause;
 import io.outboxee.internal.model.IdSpan;

@@ -1,14 +1,14 @@
 package io.outboxee.internal.console;
 
 import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.admin.Cluster;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.config.SubscriptionName;
-import io.outboxee.internal.model.NodeReport;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.model.SubscriberReport;
+import io.outboxee.internal.console.statistics.Cluster;
+import io.outboxee.internal.console.statistics.NodeReport;
+import io.outboxee.internal.console.statistics.Sample;
+import io.outboxee.internal.console.statistics.SubscriberReport;
 import io.outboxee.internal.model.SubscriptionState;
 import java.time.Duration;
 import java.util.List;

@@ -50,6 +50,7 @@ final class MemoryConsumer implements Consumers {
     }
 
     private void accept(List<NewRow> rows, EngineObserver observer) {
+        observer.committed(rows);
         if (!hasListeners) {
             // No other node will ever take them.
             rows.forEach(row -> observer.unhandled(row.eventType()));

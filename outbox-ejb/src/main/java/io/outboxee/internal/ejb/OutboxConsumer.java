@@ -14,10 +14,10 @@ import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.ApplicationName;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.RelaySource;
+import io.outboxee.internal.platform.Statistics;
 import io.outboxee.internal.platform.liberty.Liberty;
 import io.outboxee.internal.platform.listener.Listeners;
 import io.outboxee.internal.platform.payara.Enlistment;
-import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.telemetry.Telemetry;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
@@ -32,14 +32,13 @@ import jakarta.ejb.TransactionManagementType;
 import jakarta.enterprise.concurrent.ContextService;
 import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
 import jakarta.enterprise.concurrent.ManagedThreadFactory;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -109,6 +108,9 @@ public class OutboxConsumer implements Outbox.Starter {
     @Inject
     EarlyStop stop;
 
+    @Inject
+    Event<Statistics.Request> statisticsRequests;
+
     @PostConstruct
     void start() {
         settings.unknownKeyWarnings().forEach(warning -> LOG.log(Level.WARNING, warning));
@@ -145,19 +147,19 @@ public class OutboxConsumer implements Outbox.Starter {
         stop.first(() -> threads.stop(GRACE_AFTER_INTERRUPT));
 
         EngineObserver observer = telemetry.around(listeners.failureNotices(transactions));
+        Statistics statistics = findStatistics();
         var wiring = new Consumers.Wiring(config, subscribers, codec::read, observer, threads);
         Consumers consumers = config.provider() == Provider.MEMORY
                 ? new MemoryConsumer(wiring, registry)
                 : new TableConsumers(
                         wiring,
+                        statistics,
                         transactions,
                         ApplicationName.of(
                                 applicationName,
                                 own.stream().map(Subscriber::id).toList()));
-        Map<String, StoreWriter> storages = new HashMap<>();
-        consumers.storages().forEach((name, storage) -> storages.put(name, telemetry.around(storage)));
         outbox.assemble(new Outbox.Parts(
-                transactions, storages, consumers.tables(), consumers.inMemory(), subscribers, threads));
+                transactions, consumers.storages(), consumers.tables(), consumers.inMemory(), subscribers, threads));
         stop.first(() -> consumers.stop(GRACE));
         consumers.start();
         stop.first(telemetry.watch(administration::status));
@@ -165,13 +167,25 @@ public class OutboxConsumer implements Outbox.Starter {
         Ticker ticker = new Ticker(consumers::tick, consumers.tickInterval(), threads);
         stop.first(ticker::stop);
         ticker.start();
-        long period = Ticker.SUPERVISION.toMillis();
-        Future<?> supervision =
-                scheduler.scheduleWithFixedDelay(ticker::supervise, period, period, TimeUnit.MILLISECONDS);
-        stop.first(() -> supervision.cancel(false));
+        repeat(ticker::supervise, Ticker.SUPERVISION, Ticker.SUPERVISION);
+        if (!statistics.equals(Statistics.NONE)) {
+            repeat(statistics::tick, Duration.ZERO, Duration.ofSeconds(1));
+        }
         LOG.log(
                 Level.INFO,
                 "The outbox has started with " + Key.PROVIDER + "="
                         + config.provider().label() + " and the listeners " + own);
+    }
+
+    private Statistics findStatistics() {
+        Statistics.Request request = new Statistics.Request();
+        statisticsRequests.fire(request);
+        return request.offered();
+    }
+
+    private void repeat(Runnable task, Duration first, Duration period) {
+        Future<?> runs =
+                scheduler.scheduleWithFixedDelay(task, first.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+        stop.first(() -> runs.cancel(false));
     }
 }

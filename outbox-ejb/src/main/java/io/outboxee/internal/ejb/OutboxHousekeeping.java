@@ -21,7 +21,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Runs the node's reports, and retention where it is configured. The scheduler only ticks: the work is done on the outbox's threads. */
+/** Runs retention where it is configured. The scheduler only ticks: the work is done on the outbox's threads. */
 @Singleton
 @Startup
 @DependsOn("OutboxConsumer")
@@ -45,8 +45,6 @@ public class OutboxHousekeeping {
 
     @PostConstruct
     void start() {
-        Future<?> reports = scheduler.scheduleWithFixedDelay(administration::tick, 0, 1, TimeUnit.SECONDS);
-        stop.first(() -> reports.cancel(false));
         OutboxConfig config = outbox.config();
         Stream.of(config.keepPublished(), config.keepInbox())
                 .filter(Objects::nonNull)

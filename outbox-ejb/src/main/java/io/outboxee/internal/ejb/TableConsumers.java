@@ -5,11 +5,13 @@ import io.outboxee.internal.config.Key;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.engine.Environment;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.platform.DataSourceProof;
 import io.outboxee.internal.platform.OutboxTable;
+import io.outboxee.internal.platform.Statistics;
 import io.outboxee.internal.postgres.PostgresWakeUp;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import java.lang.System.Logger.Level;
@@ -36,15 +38,17 @@ final class TableConsumers implements Consumers {
     private static final Pattern BUILT_IN = Pattern.compile(".*(DefaultDataSource|jdbc/__default|/ExampleDS)");
 
     private final Wiring wiring;
+    private final Statistics statistics;
     private final Transactions transactions;
     private final String application;
     private final boolean consumes;
     private final Map<String, OutboxTable> tables = new LinkedHashMap<>();
     private final List<PostgresWakeUp> wakeUps = new ArrayList<>();
 
-    TableConsumers(Wiring wiring, Transactions transactions, String application) {
+    TableConsumers(Wiring wiring, Statistics statistics, Transactions transactions, String application) {
         this.application = application;
         this.wiring = wiring;
+        this.statistics = statistics;
         this.transactions = transactions;
         consumes = wiring.subscribers().stream()
                 .anyMatch(each ->
@@ -102,22 +106,25 @@ final class TableConsumers implements Consumers {
     private OutboxTable open(String name, DataSource dataSource) {
         OutboxConfig config = wiring.config();
         JdbcStore store = new JdbcStore(name, dataSource, config.store(), Clock.systemUTC(), wiring.executor());
+        EngineObserver observer = statistics.around(name, wiring.observer());
         Engine engine = new Engine(
                 store,
                 config.subscriptions(),
-                wiring.subscribers(),
+                wiring.subscribers().stream()
+                        .map(each -> statistics.around(name, each))
+                        .toList(),
                 wiring.decoder(),
-                wiring.observer(),
+                observer,
                 new Environment(Clock.systemUTC(), wiring.executor(), new Random(), application));
         engine.gate().require(new DataSourceProof(store, transactions)::run);
         if (config.provider() != Provider.POSTGRES) {
-            return new OutboxTable(store, engine, () -> {});
+            return new OutboxTable(store, engine, observer, () -> {});
         }
         PostgresWakeUp wakeUp =
                 new PostgresWakeUp(name, dataSource, config.store(), engine::wakeAll, wiring.executor());
         wakeUps.add(wakeUp);
         engine.onCopiedForOthers(wakeUp::notifyOthers);
-        return new OutboxTable(store, engine, wakeUp::notifyOthers);
+        return new OutboxTable(store, engine, observer, wakeUp::notifyOthers);
     }
 
     @SuppressWarnings("BanJNDI") // The name is the deployer's own config.

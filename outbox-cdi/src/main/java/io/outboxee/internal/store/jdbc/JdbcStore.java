@@ -15,7 +15,6 @@ import io.outboxee.internal.store.CopySearch;
 import io.outboxee.internal.store.Counts;
 import io.outboxee.internal.store.Heartbeats;
 import io.outboxee.internal.store.InboundStore;
-import io.outboxee.internal.store.NodeReports;
 import io.outboxee.internal.store.Purge;
 import io.outboxee.internal.store.Repair;
 import io.outboxee.internal.store.Search;
@@ -29,7 +28,6 @@ import io.outboxee.internal.store.jdbc.schema.Inspection;
 import io.outboxee.internal.store.jdbc.schema.Schema;
 import io.outboxee.internal.store.jdbc.search.JdbcCopySearch;
 import io.outboxee.internal.store.jdbc.search.JdbcCounts;
-import io.outboxee.internal.store.jdbc.search.JdbcNodeReports;
 import io.outboxee.internal.store.jdbc.search.JdbcPurge;
 import io.outboxee.internal.store.jdbc.search.JdbcRepair;
 import io.outboxee.internal.store.jdbc.search.JdbcSearch;
@@ -119,6 +117,11 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
         return DelayedRows.exist(database, eventId, now);
     }
 
+    /** For the console, which has statements of its own. */
+    public Database database() {
+        return database;
+    }
+
     public Probe probe() {
         return new Probe(database, clock);
     }
@@ -176,11 +179,6 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
                 subscription == null ? database : new JdbcCopySearch(database).of(subscription),
                 table(Objects.requireNonNullElse(subscription, Registry.OUTBOX)),
                 clock);
-    }
-
-    @Override
-    public NodeReports nodeReports() {
-        return new JdbcNodeReports(database);
     }
 
     @Override

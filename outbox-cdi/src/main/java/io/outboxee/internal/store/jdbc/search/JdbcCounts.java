@@ -1,9 +1,7 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.Arrivals;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.IdSpan;
 import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Counts;
@@ -18,7 +16,6 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 
 /** {@link Counts} in SQL. */
 public final class JdbcCounts implements Counts {
@@ -62,26 +59,6 @@ public final class JdbcCounts implements Counts {
     public long lastId() throws SQLException {
         return database.inOwnTransaction(session -> session.numbers(Sql.of("SELECT MAX(id) FROM " + session.table()))
                 .get(0));
-    }
-
-    @Override
-    public Arrivals after(long id) throws SQLException {
-        return database.inOwnTransaction(session -> {
-            Sql query = Sql.of("SELECT COUNT(*), MAX(id) ?", session.from(Index.PRIMARY, "id > ?", id));
-            return session.query(query, row -> new Arrivals(row.getLong(1), Math.max(id, row.getLong(2))))
-                    .get(0);
-        });
-    }
-
-    @Override
-    public List<Long> idsIn(List<IdSpan> spans) throws SQLException {
-        return database.inOwnTransaction(session -> session.numbers(Sql.join(
-                " UNION ALL ",
-                spans.stream()
-                        .map(span -> Sql.of(
-                                "SELECT id ?",
-                                session.from(Index.PRIMARY, "id > ? AND id < ?", span.above(), span.below())))
-                        .toList())));
     }
 
     private Backlog backlog(Session session, Sample sample) throws SQLException {

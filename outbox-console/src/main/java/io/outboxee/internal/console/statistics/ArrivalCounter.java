@@ -1,8 +1,9 @@
-package io.outboxee.internal.admin;
+package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.model.Arrivals;
 import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.store.Counts;
+import io.outboxee.internal.store.jdbc.Index;
+import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,19 +22,19 @@ public final class ArrivalCounter {
     private static final int MOST_GAPS = 100;
     private static final int MOST_IDS = 100_000;
 
-    private final Counts counts;
+    private final JdbcStore store;
     private List<Gap> gaps = List.of();
     private long lastId;
 
     /** It counts from now on. */
-    public ArrivalCounter(Counts counts) throws SQLException {
-        this.counts = counts;
-        lastId = counts.lastId();
+    public ArrivalCounter(JdbcStore store) throws SQLException {
+        this.store = store;
+        lastId = store.counts().lastId();
     }
 
     /** If it throws, the next call counts those rows too. */
     public long next(Instant now) throws SQLException {
-        Arrivals arrivals = counts.after(lastId);
+        Arrivals arrivals = Arrivals.after(store.database(), lastId);
         List<Gap> open = new ArrayList<>(gaps);
         open.removeIf(gap -> gap.found.plus(PATIENCE).isBefore(now));
         long count = arrivals.count();
@@ -41,10 +42,7 @@ public final class ArrivalCounter {
             open.add(new Gap(new IdSpan(lastId, arrivals.lastId() + 1, false), now));
             count = 0;
         }
-        NavigableSet<Long> ids = new TreeSet<>(
-                open.isEmpty()
-                        ? List.of()
-                        : counts.idsIn(open.stream().map(Gap::ids).toList()));
+        NavigableSet<Long> ids = new TreeSet<>(open.isEmpty() ? List.of() : idsIn(open));
         List<Gap> left = new ArrayList<>();
         for (Gap gap : open) {
             long above = gap.ids.above();
@@ -59,9 +57,22 @@ public final class ArrivalCounter {
         }
         gaps = List.copyOf(left.subList(Math.max(0, left.size() - MOST_GAPS), left.size()));
         // A database may give the ids of deleted rows again.
-        lastId = arrivals.count() == 0 ? Math.min(lastId, counts.lastId()) : arrivals.lastId();
+        lastId = arrivals.count() == 0 ? Math.min(lastId, store.counts().lastId()) : arrivals.lastId();
         gaps = gaps.stream().filter(gap -> gap.ids.below() <= lastId).toList();
         return count + ids.size();
+    }
+
+    /** The ids that rows have by now within these gaps. */
+    private List<Long> idsIn(List<Gap> open) throws SQLException {
+        return store.database()
+                .inOwnTransaction(session -> session.numbers(Sql.join(
+                        " UNION ALL ",
+                        open.stream()
+                                .map(gap -> Sql.of(
+                                        "SELECT id ?",
+                                        session.from(
+                                                Index.PRIMARY, "id > ? AND id < ?", gap.ids.above(), gap.ids.below())))
+                                .toList())));
     }
 
     private record Gap(IdSpan ids, Instant found) {}

@@ -1,5 +1,6 @@
-package io.outboxee.internal.model;
+package io.outboxee.internal.console.statistics;
 
+import io.outboxee.internal.model.NodeName;
 import java.util.List;
 import java.util.Map;
 

@@ -1,8 +1,7 @@
-package io.outboxee.internal.engine;
+package io.outboxee.internal.console.statistics;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.model.Durations;
-import io.outboxee.internal.model.SubscriberReport;
+import io.outboxee.internal.engine.Subscriber;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -6,21 +6,25 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.PermanentFailure;
-import io.outboxee.internal.admin.ArrivalCounter;
-import io.outboxee.internal.admin.Cluster;
-import io.outboxee.internal.admin.NodeMonitor;
 import io.outboxee.internal.admin.StatusMonitor;
-import io.outboxee.internal.model.Durations;
+import io.outboxee.internal.console.statistics.Activity;
+import io.outboxee.internal.console.statistics.ArrivalCounter;
+import io.outboxee.internal.console.statistics.Arrivals;
+import io.outboxee.internal.console.statistics.Cluster;
+import io.outboxee.internal.console.statistics.Durations;
+import io.outboxee.internal.console.statistics.NodeMonitor;
+import io.outboxee.internal.console.statistics.RunningCall;
+import io.outboxee.internal.console.statistics.Sample;
+import io.outboxee.internal.console.statistics.SubscriberReport;
+import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.NodeName;
-import io.outboxee.internal.model.RunningCall;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.model.SubscriberReport;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -30,15 +34,30 @@ class ActivityTest extends SubscriptionContract {
     private static final Duration PERIOD = Duration.ofMillis(Sample.SHORT);
     private static final int QUICK_ROWS = 10;
 
+    private final Activity activity = new Activity(clock);
+
     @BeforeEach
     void atTheStartOfAMinute() {
         clock.advance(Duration.ofMillis(Sample.LONG - clock.millis() % Sample.LONG));
     }
 
-    private NodeMonitor monitorOf(TestNode node, String... consumes) {
+    /** A node whose work is counted in this activity, and which has registered its listeners. */
+    private TestNode node(Activity activity, Subscriber... listeners) {
+        TestNode node = node(Stream.of(listeners).map(activity::measuring).toArray(Subscriber[]::new));
+        node.observer = activity;
+        return node.drain();
+    }
+
+    private NodeMonitor monitorOf(TestNode node, Activity activity, String... consumes) {
         StatusMonitor status = new StatusMonitor(node.store(), node.engine::status, QUICK_ROWS, Runnable::run, clock);
-        NodeMonitor monitor =
-                new NodeMonitor(node.store(), node.engine, List.of(consumes), status, Runnable::run, clock);
+        NodeMonitor monitor = new NodeMonitor(
+                node.store(),
+                node.engine::status,
+                activity,
+                List.of(consumes),
+                () -> StatusMonitor.statusOf(List.of(status)).get(0),
+                Runnable::run,
+                clock);
         monitor.tick();
         return monitor;
     }
@@ -50,8 +69,8 @@ class ActivityTest extends SubscriptionContract {
 
     @Test
     void ratesAreWhatHappenedWhateverTheBacklogDoes() {
-        TestNode node = node(Listener.named("a")).drain();
-        NodeMonitor monitor = monitorOf(node, "default");
+        TestNode node = node(activity, Listener.named("a"));
+        NodeMonitor monitor = monitorOf(node, activity, "default");
         publish(events("first", 20, null));
         node.drain();
         publish(events("backlog", 5 * QUICK_ROWS, null));
@@ -72,10 +91,22 @@ class ActivityTest extends SubscriptionContract {
     }
 
     @Test
+    void arrivalsLeaveOutWhatWasRolledBack() throws SQLException {
+        publish(event("before"));
+        long last = node().store().counts().lastId();
+        try (Transaction rolledBack = begin()) {
+            rolledBack.store().insert(events("never", 5, null));
+        }
+        publish(event("a"), event("b"));
+
+        assertThat(Arrivals.after(node().store().database(), last)).isEqualTo(new Arrivals(2, id("b")));
+    }
+
+    @Test
     void aRowThatCommitsLateIsCountedOnce() throws SQLException {
         assumeTrue(overlapsTransactions());
         publish(event("before"));
-        ArrivalCounter counter = new ArrivalCounter(node().store().counts());
+        ArrivalCounter counter = new ArrivalCounter(node().store());
         try (Transaction slow = begin()) {
             slow.store().insert(events("late", 3, null));
             try (Transaction rolledBack = begin()) {
@@ -93,12 +124,13 @@ class ActivityTest extends SubscriptionContract {
 
     @Test
     void nodesSeeEachOtherAndTheHistoryOutlivesThem() {
+        Activity ofSecond = new Activity(clock);
         TestNode first =
-                node(Listener.named("model"), Listener.named("mail").in("mail")).drain();
+                node(activity, Listener.named("model"), Listener.named("mail").in("mail"));
         TestNode second =
-                node(Listener.named("model"), Listener.named("mail").in("mail")).drain();
-        NodeMonitor one = monitorOf(first, "default", "mail");
-        NodeMonitor other = monitorOf(second, "default", "mail");
+                node(ofSecond, Listener.named("model"), Listener.named("mail").in("mail"));
+        NodeMonitor one = monitorOf(first, activity, "default", "mail");
+        NodeMonitor other = monitorOf(second, ofSecond, "default", "mail");
         publish(events("a", 4, null));
         first.drain();
         publish(events("b", 6, null));
@@ -137,11 +169,11 @@ class ActivityTest extends SubscriptionContract {
                 throw new PermanentFailure("no good");
             }
         });
-        TestNode node = node(Listener.named("quick"), slow).drain();
+        TestNode node = node(activity, Listener.named("quick"), slow);
         publish(events("e", 10, null));
         node.drain();
 
-        List<SubscriberReport> reports = node.engine.activity().subscribers();
+        List<SubscriberReport> reports = activity.subscribers();
 
         assertThat(reports)
                 .extracting(SubscriberReport::id, SubscriberReport::calls, SubscriberReport::failures)
@@ -149,28 +181,25 @@ class ActivityTest extends SubscriptionContract {
         assertThat(Durations.quantile(reports.get(1).durations(), 0.5)).isCloseTo(20, withinPercentage(5));
         assertThat(Durations.quantile(reports.get(1).durations(), 0.99)).isCloseTo(2000, withinPercentage(5));
         clock.advance(Duration.ofMinutes(5));
-        assertThat(node.engine.activity().subscribers().get(1))
+        assertThat(activity.subscribers().get(1))
                 .returns(0L, SubscriberReport::calls)
                 .returns(Map.of("thing.happened", 10L), SubscriberReport::heard);
     }
 
     @Test
     void aRunningCallIsSeenWithItsAgeAndOwnsWhatItFires() {
-        List<TestNode> self = new ArrayList<>();
         List<RunningCall> seen = new ArrayList<>();
         List<String> holders = new ArrayList<>();
         NewRow effect = new NewRow("effect", "thing.noted", "things", "{}", Map.of(), null, null, false);
-        self.add(node(Listener.doing(event -> {
-                    clock.advance(Duration.ofSeconds(3));
-                    seen.addAll(self.get(0).engine.activity().calls());
-                    holders.add(NodeName.in(row("cause", "claimed_by").get(0)));
-                    self.get(0).engine.activity().committed(List.of(effect));
-                }))
-                .drain());
-        TestNode node = self.get(0);
+        TestNode node = node(activity, Listener.doing(event -> {
+            clock.advance(Duration.ofSeconds(3));
+            seen.addAll(activity.calls());
+            holders.add(NodeName.in(row("cause", "claimed_by").get(0)));
+            activity.committed(List.of(effect));
+        }));
         publish(event("cause"));
         node.drain();
-        node.engine.activity().committed(List.of(event("outside")));
+        activity.committed(List.of(event("outside")));
 
         assertThat(seen)
                 .extracting(RunningCall::subscriber, RunningCall::millis, RunningCall::eventIds)
@@ -179,8 +208,8 @@ class ActivityTest extends SubscriptionContract {
                 .singleElement()
                 .asString()
                 .startsWith(ProcessHandle.current().pid() + "@");
-        assertThat(node.engine.activity().calls()).isEmpty();
-        assertThat(node.engine.activity().subscribers().get(0).fired()).isEqualTo(Map.of("thing.noted", 1L));
-        assertThat(node.engine.activity().firedOutside()).isEqualTo(Map.of("thing.happened", 1L));
+        assertThat(activity.calls()).isEmpty();
+        assertThat(activity.subscribers().get(0).fired()).isEqualTo(Map.of("thing.noted", 1L));
+        assertThat(activity.firedOutside()).isEqualTo(Map.of("thing.happened", 1L));
     }
 }

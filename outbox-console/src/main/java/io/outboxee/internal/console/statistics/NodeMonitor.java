@@ -1,15 +1,11 @@
-package io.outboxee.internal.admin;
+package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.engine.Activity;
-import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.admin.SharedRead;
+import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.engine.EngineStatus;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.NodeName;
-import io.outboxee.internal.model.NodeReport;
-import io.outboxee.internal.model.RunningCall;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.store.NodeReports;
-import io.outboxee.internal.store.SearchableStore;
+import io.outboxee.internal.store.jdbc.JdbcStore;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;
 import jakarta.json.bind.JsonbException;
@@ -28,6 +24,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +41,12 @@ public final class NodeMonitor {
     private static final int IDS_REPORTED = 20;
 
     private final String id = NodeName.unique();
-    private final SearchableStore store;
-    private final Engine engine;
+    private final JdbcStore store;
+    private final NodeReports reports;
+    private final Supplier<EngineStatus> engine;
+    private final Activity activity;
     private final List<String> consumes;
-    private final @Nullable StatusMonitor backlog;
+    private final @Nullable Supplier<StoreStatus> backlog;
     private final Clock clock;
     private final long startedAt;
     private final SharedRead<Boolean> beats;
@@ -60,17 +59,20 @@ public final class NodeMonitor {
 
     /** @param backlog to read after each period; null where no console would show it */
     public NodeMonitor(
-            SearchableStore store,
-            Engine engine,
+            JdbcStore store,
+            Supplier<EngineStatus> engine,
+            Activity activity,
             List<String> consumes,
-            @Nullable StatusMonitor backlog,
+            @Nullable Supplier<StoreStatus> backlog,
             Executor executor,
             Clock clock) {
         this.store = store;
         this.engine = engine;
+        this.activity = activity;
         this.consumes = consumes;
         this.backlog = backlog;
         this.clock = clock;
+        reports = new NodeReports(store.database());
         startedAt = clock.millis();
         beats = new SharedRead<>(this::beat, took -> Duration.ZERO, executor, clock);
         others = new SharedRead<>(this::readOthers, took -> FRESH, executor, clock);
@@ -96,12 +98,12 @@ public final class NodeMonitor {
                     "The others' reports cannot be read: "
                             + LogText.describe(Objects.requireNonNull(failed.getCause())));
         }
-        return new Cluster(report(engine.activity().calls()), found.reports, found.whyNone, cannotSave);
+        return new Cluster(report(activity.calls()), found.reports, found.whyNone, cannotSave);
     }
 
     private boolean beat() {
         period = Sample.start(clock.millis(), Sample.SHORT);
-        if (!engine.status().ready()) {
+        if (!engine.get().ready()) {
             return false;
         }
         try {
@@ -114,7 +116,7 @@ public final class NodeMonitor {
             cannotSave = null;
         } catch (SQLException | RuntimeException failure) {
             // While the database is away, the engine says so.
-            boolean news = cannotSave == null && engine.status().error() == null;
+            boolean news = cannotSave == null && engine.get().error() == null;
             cannotSave = LogText.describe(failure);
             LOG.log(
                     news ? Level.WARNING : Level.DEBUG,
@@ -125,14 +127,14 @@ public final class NodeMonitor {
     }
 
     private void readTable() throws SQLException {
-        if (backlog == null || !(StatusMonitor.statusOf(List.of(backlog)).get(0) instanceof StoreStatus.Up up)) {
+        if (backlog == null || !(backlog.get() instanceof StoreStatus.Up up)) {
             return;
         }
         long now = clock.millis();
         ArrivalCounter counter = arrivals;
         double stored = Sample.UNKNOWN;
         if (counter == null) {
-            arrivals = new ArrivalCounter(store.counts());
+            arrivals = new ArrivalCounter(store);
             countedAt = now;
         } else if (now - countedAt >= FRESH.toMillis()) {
             stored = counter.next(Instant.ofEpochMilli(now)) * 1000.0 / (double) (now - countedAt);
@@ -149,9 +151,7 @@ public final class NodeMonitor {
     }
 
     private void save() throws SQLException {
-        NodeReports reports = store.nodeReports();
-
-        List<RunningCall> calls = engine.activity().calls().stream()
+        List<RunningCall> calls = activity.calls().stream()
                 .limit(CALLS_REPORTED)
                 .map(call -> new RunningCall(
                         call.subscriber(),
@@ -170,7 +170,6 @@ public final class NodeMonitor {
 
     private NodeReport report(List<RunningCall> calls) {
         long now = clock.millis();
-        Activity activity = engine.activity();
         List<Sample> history = new ArrayList<>(activity.finished());
         history.addAll(readings);
         return new NodeReport(
@@ -187,7 +186,7 @@ public final class NodeMonitor {
 
     // If no subscription's copies are at fault, the outbox itself is, and that holds up all of them.
     private Map<String, String> stalls() {
-        EngineStatus status = engine.status();
+        EngineStatus status = engine.get();
         Map<String, String> stalls = new HashMap<>(status.stalls());
         String stall = status.stall();
         if (stalls.isEmpty() && stall != null) {
@@ -197,8 +196,6 @@ public final class NodeMonitor {
     }
 
     private Others readOthers() throws SQLException {
-        NodeReports reports = store.nodeReports();
-
         List<NodeReport> found = new ArrayList<>();
         reports.savedSince(clock.instant().minusMillis(Sample.KEPT)).forEach((node, json) -> {
             try {

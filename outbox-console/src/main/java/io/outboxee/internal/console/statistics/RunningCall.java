@@ -1,4 +1,4 @@
-package io.outboxee.internal.model;
+package io.outboxee.internal.console.statistics;
 
 import java.util.List;
 

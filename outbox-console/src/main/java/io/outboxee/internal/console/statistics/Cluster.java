@@ -1,8 +1,5 @@
-package io.outboxee.internal.admin;
+package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.model.NodeReport;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.model.SubscriberReport;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

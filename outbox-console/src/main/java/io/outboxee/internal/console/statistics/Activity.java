@@ -1,50 +1,51 @@
-package io.outboxee.internal.engine;
+package io.outboxee.internal.console.statistics;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.CallResult;
+import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.engine.Invocation;
+import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RunningCall;
-import io.outboxee.internal.model.Sample;
-import io.outboxee.internal.model.SubscriberReport;
+import io.outboxee.internal.model.TypePatterns;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 
 /** What an engine has done and is doing, for operators. Nothing is decided by it. */
-public final class Activity {
+public final class Activity implements EngineObserver {
 
     // Static, as a listener may fire an event on another connection than the one that it hears.
     private static final ThreadLocal<CallMeter> CALLING = new ThreadLocal<>();
 
     private final Clock clock;
-    private final LongAdder publishedWithCopies = new LongAdder();
-    private final LongAdder publishedWithoutCopies = new LongAdder();
-    private final Map<String, CallMeter> meters = new LinkedHashMap<>();
+    private final List<CallMeter> meters = new CopyOnWriteArrayList<>();
     private final Map<Thread, Running> running = new ConcurrentHashMap<>();
     private final TypeCounts firedOutside = new TypeCounts();
     private final NavigableMap<Long, Map<String, Long>> finished = new TreeMap<>();
 
-    Activity(List<Subscriber> subscribers, Clock clock) {
+    public Activity(Clock clock) {
         this.clock = clock;
-        subscribers.forEach(each -> meters.put(each.id(), new CallMeter(each)));
     }
 
-    /** Makes the call, and takes note of it. */
-    List<CallResult> call(Subscriber subscriber, Invocation call) {
+    /** The same subscriber, with each of its calls counted and timed. Ask for them in calling order. */
+    public Subscriber measuring(Subscriber subscriber) {
+        CallMeter meter = new CallMeter(subscriber);
+        meters.add(meter);
+        return new MeasuredSubscriber(subscriber, call -> measure(subscriber, meter, call));
+    }
+
+    private List<CallResult> measure(Subscriber subscriber, CallMeter meter, Invocation call) {
         List<EventEnvelope> events = call.events();
-        CallMeter meter = meters.get(subscriber.id());
-        if (meter == null) {
-            return subscriber.deliver(call);
-        }
         Instant started = clock.instant();
         running.put(Thread.currentThread(), new Running(subscriber.id(), started, events));
         CALLING.set(meter);
@@ -73,28 +74,18 @@ public final class Activity {
         return false;
     }
 
-    /** An outbox row has been published, with or without a copy. */
-    void published(boolean copied) {
-        (copied ? publishedWithCopies : publishedWithoutCopies).increment();
-    }
-
-    /** Of the outbox rows that this node has published, the share that needed a copy for some listener. */
-    public double copiedShare() {
-        long copied = publishedWithCopies.sum();
-        return copied == 0 ? 0 : (double) copied / (double) (copied + publishedWithoutCopies.sum());
-    }
-
-    /** So many events have been written as delivered, by subscription. */
-    void delivered(Map<String, Long> counts) {
+    @Override
+    public void delivered(String subscription, String eventType) {
         long period = Sample.start(clock.millis(), Sample.SHORT);
         synchronized (finished) {
-            counts.forEach((subscription, count) ->
-                    finished.computeIfAbsent(period, unused -> new HashMap<>()).merge(subscription, count, Long::sum));
-            finished.headMap(period - Sample.KEPT).clear();
+            finished.computeIfAbsent(period, unused -> new HashMap<>()).merge(subscription, 1L, Long::sum);
+            while (finished.firstKey() < period - Sample.KEPT) {
+                finished.pollFirstEntry();
+            }
         }
     }
 
-    /** These events have been committed, on the thread that fired them. */
+    @Override
     public void committed(List<NewRow> rows) {
         CallMeter caller = CALLING.get();
         TypeCounts fired = caller == null ? firedOutside : caller.fired;
@@ -103,9 +94,7 @@ public final class Activity {
 
     /** In calling order. */
     public List<SubscriberReport> subscribers() {
-        return meters.values().stream()
-                .map(meter -> meter.report(clock.millis()))
-                .toList();
+        return meters.stream().map(meter -> meter.report(clock.millis())).toList();
     }
 
     /** The oldest first. */
@@ -134,6 +123,39 @@ public final class Activity {
                             Sample.UNKNOWN,
                             Sample.UNKNOWN))
                     .toList();
+        }
+    }
+
+    private record MeasuredSubscriber(Subscriber subscriber, Function<Invocation, List<CallResult>> delivery)
+            implements Subscriber {
+        @Override
+        public String id() {
+            return subscriber.id();
+        }
+
+        @Override
+        public TypePatterns types() {
+            return subscriber.types();
+        }
+
+        @Override
+        public String subscription() {
+            return subscriber.subscription();
+        }
+
+        @Override
+        public int batchSize() {
+            return subscriber.batchSize();
+        }
+
+        @Override
+        public boolean isRemote() {
+            return subscriber.isRemote();
+        }
+
+        @Override
+        public List<CallResult> deliver(Invocation call) {
+            return delivery.apply(call);
         }
     }
 

@@ -1,6 +1,5 @@
-package io.outboxee.internal.store.jdbc.search;
+package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.store.NodeReports;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;
@@ -8,17 +7,16 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** {@link NodeReports} in SQL. */
-public final class JdbcNodeReports implements NodeReports {
+/** The table in which nodes leave their reports for each other. */
+public final class NodeReports {
 
     private final Database database;
 
-    public JdbcNodeReports(Database outbox) {
+    public NodeReports(Database outbox) {
         database = outbox.on(outbox.table().sibling("nodes"));
     }
 
-    // Only its own node writes a row, so nobody can come between the two statements.
-    @Override
+    /** Replaces the node's last report. Only its own node writes a row, so nobody can come between the two statements. */
     public void save(String node, String report, Instant now) throws SQLException {
         database.inOwnTransaction(session -> {
             Sql time = session.dialect().time(now);
@@ -33,7 +31,7 @@ public final class JdbcNodeReports implements NodeReports {
         });
     }
 
-    @Override
+    /** By node. */
     public Map<String, String> savedSince(Instant since) throws SQLException {
         return database.inOwnTransaction(session -> session
                 .query(
@@ -45,7 +43,6 @@ public final class JdbcNodeReports implements NodeReports {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    @Override
     public void deleteOlderThan(Instant time) throws SQLException {
         database.inOwnTransaction(session -> session.update(Sql.of(
                 "DELETE FROM " + session.table() + " WHERE saved_at < ?",

@@ -1,4 +1,4 @@
-package io.outboxee.internal.engine;
+package io.outboxee.internal.console.statistics;
 
 import java.util.HashMap;
 import java.util.Map;
