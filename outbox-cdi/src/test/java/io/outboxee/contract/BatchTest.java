@@ -11,6 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Listeners that take several events at a time. */
+@OnOneTarget
 class BatchTest extends Contract {
 
     @Test

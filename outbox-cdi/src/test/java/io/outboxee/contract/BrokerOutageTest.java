@@ -17,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The engine's half of the relay, on every database, with an application's own downstream. */
+@OnOneTarget
 class BrokerOutageTest extends Contract {
 
     private final List<String> accepted = new ArrayList<>();

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Listeners are added, removed and moved while events are pending, and none of those is lost or overtaken. */
+@OnOneTarget
 class ComeAndGoTest extends SubscriptionContract {
     private final Listener model = Listener.named("model");
 

@@ -29,11 +29,12 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ArgumentsSource;
 
-/** A test that every database and strategy must pass. It starts with empty tables and a clock that stands still. */
+/** A test that every database and strategy must pass, unless it is marked {@link OnOneTarget}.
+ * It starts with empty tables and a clock that stands still. */
 @ParameterizedClass(name = "{0}")
-@MethodSource("io.outboxee.contract.Target#selected")
+@ArgumentsSource(Target.OfTestClass.class)
 abstract class Contract {
 
     final TestClock clock = new TestClock();

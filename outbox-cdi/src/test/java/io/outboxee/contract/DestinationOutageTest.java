@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One destination, or one partition of it, is unavailable while the broker is up. */
+@OnOneTarget
 class DestinationOutageTest extends Contract {
 
     private final List<String> accepted = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
+@OnOneTarget
 class RollingDeploymentTest extends Contract {
 
     private static final NewRow NEW_TYPE = new NewRow("e", "new.type", "d", "{}", Map.of(), null, null, true);

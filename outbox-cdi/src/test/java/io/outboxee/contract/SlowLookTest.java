@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Behind an old snapshot, a look at all rows is slow. Claims then seldom take one, and still miss nothing. */
+@OnOneTarget
 class SlowLookTest extends Contract {
     private static final Duration LOOK = Duration.ofMillis(200);
     private static final Duration PAUSE = LOOK.multipliedBy(10);

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Work that does not move is set moving again or, failing that, reported with its reason. */
+@OnOneTarget
 class StallTest extends Contract {
     private static final Duration STALL = Duration.ofSeconds(30);
 

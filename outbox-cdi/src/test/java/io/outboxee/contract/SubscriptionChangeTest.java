@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Subscriptions come, go and trade listeners, and nothing is lost or overtaken. */
+@OnOneTarget(andOn = Target.MYSQL57)
 class SubscriptionChangeTest extends SubscriptionContract {
     private final Listener model = Listener.named("model");
     private final AtomicBoolean broken = new AtomicBoolean(true);

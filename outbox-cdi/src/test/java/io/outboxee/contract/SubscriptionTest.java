@@ -26,6 +26,7 @@ import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.Test;
 
 /** No subscription waits for another. */
+@OnOneTarget(andOn = Target.MYSQL57)
 class SubscriptionTest extends SubscriptionContract {
     private final Listener model = Listener.named("model");
     private final AtomicBoolean broken = new AtomicBoolean(true);

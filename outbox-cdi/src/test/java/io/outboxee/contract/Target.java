@@ -5,9 +5,14 @@ import static io.outboxee.internal.config.ClaimStrategy.OPTIMISTIC_LEASE;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.testing.TestDatabase;
+import io.outboxee.testing.TestServices;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.ArgumentsProvider;
+import org.junit.jupiter.params.support.ParameterDeclarations;
 
 /** Each database with each strategy that it supports. */
 enum Target {
@@ -42,5 +47,18 @@ enum Target {
 
     static Stream<TestDatabase> databases() {
         return selected().map(target -> target.database).distinct();
+    }
+
+    /** Gives a contract test its targets: the {@linkplain #selected() selected} ones, unless it needs only one and none is named. */
+    static final class OfTestClass implements ArgumentsProvider {
+        @Override
+        public Stream<Arguments> provideArguments(ParameterDeclarations parameters, ExtensionContext context) {
+            OnOneTarget few = context.getRequiredTestClass().getAnnotation(OnOneTarget.class);
+            if (few == null || !System.getProperty("targets", "").isBlank()) {
+                return selected().map(Arguments::of);
+            }
+            Target one = TestServices.setting("postgresql", "URL").isPresent() ? POSTGRESQL : H2;
+            return Stream.concat(Stream.of(one), Stream.of(few.andOn())).map(Arguments::of);
+        }
     }
 }

@@ -8,6 +8,7 @@ import static io.outboxee.it.harness.TestServer.CLERK;
 import static io.outboxee.it.harness.TestServer.OPERATOR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.outboxee.it.harness.OnOneServer;
 import jakarta.json.JsonValue;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -81,6 +82,7 @@ class ConsolePageIT {
     }
 
     @Test
+    @OnOneServer
     void aGroupIsDiscardedInBulkOnlyOnceThatIsConfirmed() throws Exception {
         depot.addFailed(2500, "parcel.weighed");
         depot.publish("other", "parcel.packed", "parcel-8", "The address has no street");
@@ -103,6 +105,7 @@ class ConsolePageIT {
     }
 
     @Test
+    @OnOneServer
     void eventsArePagedAndTheSelectedOnesReplayed() throws Exception {
         depot.addFailed(60, "parcel.weighed");
         browser.open(depot.uri("/outbox/?select#/events?status=FAILED"));
@@ -119,6 +122,7 @@ class ConsolePageIT {
     }
 
     @Test
+    @OnOneServer
     void theKeyboardIsEnoughOnANarrowScreen() throws Exception {
         depot.publish("lost", "parcel.packed", "parcel-9", "x".repeat(300));
         browser.screen(360, 740, "dark");
@@ -143,6 +147,7 @@ class ConsolePageIT {
     }
 
     @Test
+    @OnOneServer
     void markupInAnEventIsShownAsText() throws Exception {
         String type = "<u id=injected>type</u>";
         String key = "\"><u id=injected>key&amp;</u>";

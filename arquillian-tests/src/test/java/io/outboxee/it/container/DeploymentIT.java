@@ -9,6 +9,7 @@ import io.outboxee.it.container.node.Unscoped;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.servers.Http;
 import io.outboxee.servers.Product;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 class DeploymentIT extends Outside {
 
     @Test
+    @OnOneServer
     void aBadValueIsRefused() {
         assertThat(server.refusal(node("value")
                         .inMemory()
@@ -39,6 +41,7 @@ class DeploymentIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void validateRefusesAnEmptyDatabaseAndPrintsTheSql() {
         assertThat(server.refusal(node("validate")
                         .on(Database.SQLITE)

@@ -7,6 +7,7 @@ import io.outboxee.it.container.defaults.Signups;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.servers.Http;
 import io.outboxee.servers.Launch;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** An application with one persistence unit and no key of the outbox, on a server of its own. */
 @Needs(Database.POSTGRESQL)
+@OnOneServer
 class NoKeysIT {
 
     private static final int EVENTS = 40;

@@ -6,6 +6,7 @@ import io.outboxee.it.container.node.Trouble;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.servers.Http;
 import java.sql.SQLException;
@@ -91,6 +92,7 @@ class StallIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void aDownstreamThatHangsIsAnOutageAndHoldsUpNoListener() throws SQLException {
         insert(DATABASE, "relayed", 5000);
         publish(APPLICATION, "ping", "past-the-relay");
@@ -107,6 +109,7 @@ class StallIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void callsThatHangOnEveryWorkerAreAStall() throws SQLException {
         insert(DATABASE, "hang", 4);
 

@@ -9,6 +9,7 @@ import io.outboxee.it.container.subscribed.Office.Mail;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.it.relay.OrdersApp;
 import io.outboxee.servers.Http;
@@ -70,6 +71,7 @@ class SubscriptionsIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void mailThatThrowsFailsByItsOwnKeysAndBlocksTheKeyThereOnly() throws SQLException {
         office.set(Mail.THROWS);
 
@@ -88,11 +90,13 @@ class SubscriptionsIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void pausedMailCollectsItsEvents() {
         assertPausedMailCatchesUp(office);
     }
 
     @Test
+    @OnOneServer
     void aBacklogInMailDelaysNoOther() throws SQLException {
         office.set(Mail.CRAWLS);
         sql(
@@ -111,6 +115,7 @@ class SubscriptionsIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void listenersGetKeyedEventsWhileTheBrokerIsDown() throws Exception {
         broker.stop();
 
@@ -184,6 +189,7 @@ class SubscriptionsIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void underMemoryTooMailStopsNoOther() {
         Site site = new Site("volatile");
         try (var running = server.deploy(site.application().war())) {
@@ -193,6 +199,7 @@ class SubscriptionsIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void aNameWithCapitalsIsRefusedWithTheNearestValidOne() {
         assertThat(server.refusal(Application.named("misnamed")
                         .inMemory()

@@ -57,7 +57,8 @@ class RedeployIT {
     private Ledger ledger;
 
     @Test
-    void tenRedeployments() throws Exception {
+    void redeploymentsLeaveNothingBehind() throws Exception {
+        int lives = CrashIT.isFull() ? 10 : 3;
         server.reset();
         ledger = new Ledger(() -> server.connect(DATABASE), "default");
         try (Deployed probing = server.deploy(probe)) {
@@ -69,7 +70,7 @@ class RedeployIT {
                 liveOnce(load);
                 threads = threads();
                 connections = connectionsWithAFullPool();
-                for (int life = 0; life < 10; life++) {
+                for (int life = 0; life < lives; life++) {
                     liveOnce(load);
                 }
             }
@@ -80,8 +81,8 @@ class RedeployIT {
             long connectionsAfter = connectionsWithAFullPool();
             assertThat(connectionsAfter).isEqualTo(connections);
             System.out.printf(
-                    "Ten redeployments: threads %d -> %d, connections %d -> %d%n",
-                    total(threads), total(threads()), connections, connectionsAfter);
+                    "%d redeployments: threads %d -> %d, connections %d -> %d%n",
+                    lives, total(threads), total(threads()), connections, connectionsAfter);
 
             try (Deployed draining = server.deploy(application)) {
                 Counts counts = ledger.settle(load).get("default");

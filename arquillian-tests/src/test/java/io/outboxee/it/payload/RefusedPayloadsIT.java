@@ -9,6 +9,7 @@ import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.payload.app.Events;
 import io.outboxee.it.payload.app.Hearing;
 import io.outboxee.it.payload.app.JacksonListeners;
@@ -37,6 +38,7 @@ class RefusedPayloadsIT {
     }
 
     @Test
+    @OnOneServer
     void underWarnALossIsLoggedOnceAndTheEventIsStored() {
         Application warning = site.application().config("firefly.eda.database.payload-check", "warn");
         try (var deployed = site.server.deploy(warning.with(Hearing.class).war())) {
@@ -68,6 +70,7 @@ class RefusedPayloadsIT {
     }
 
     @Test
+    @OnOneServer
     void aSecondMapperStopsTheDeployment() {
         assertThat(site.server.refusal(withJackson().with(SecondMapper.class).war()))
                 .contains("There are several PayloadMapper beans", "SecondMapper");

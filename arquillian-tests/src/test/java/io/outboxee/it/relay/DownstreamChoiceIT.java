@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.it.harness.TestServer.Deployed;
 import io.outboxee.it.relay.app.Journal;
@@ -50,9 +51,17 @@ class DownstreamChoiceIT {
     }
 
     @ParameterizedTest
+    @OnOneServer
     @CsvSource(delimiter = '|', textBlock = """
-            database   | that is the outbox itself
-            kafak      | Use one of [kafka, rabbitmq, jms, artemis]
+            database | that is the outbox itself
+            kafak    | Use one of [kafka, rabbitmq, jms, artemis]
+            """)
+    void aNameThatIsNoDownstreamStopsTheDeployment(String name, String advice) {
+        assertThat(server.refusal(naming(name).war())).contains(DOWNSTREAM, advice);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             perRequest | @RequestScoped is not active in the relay
             Kafka      | Add org.apache.kafka:kafka-clients
             rabbit-mq  | Add com.rabbitmq:amqp-client

@@ -3,12 +3,14 @@ package io.outboxee.it.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import org.junit.jupiter.api.Test;
 
 /** The harness reports why an archive was refused, and the server is fit for the next one. */
+@OnOneServer
 class RefusedDeploymentIT {
 
     private final TestServer server = TestServer.get();

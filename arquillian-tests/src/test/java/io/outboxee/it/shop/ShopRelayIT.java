@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.it.harness.Database;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.it.harness.TestServer;
 import io.outboxee.it.harness.TestServer.Deployed;
 import io.outboxee.it.relay.OrdersApp;
@@ -12,6 +13,7 @@ import io.outboxee.testing.broker.Receiver;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
 import org.junit.jupiter.api.Test;
 
+@OnOneServer
 class ShopRelayIT {
 
     @Test
