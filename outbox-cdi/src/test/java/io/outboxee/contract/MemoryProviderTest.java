@@ -1,15 +1,22 @@
 package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.outboxee.EventFailed;
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.store.memory.BacklogLimit;
 import io.outboxee.internal.store.memory.MemoryStore;
+import io.outboxee.internal.store.memory.MemoryWriter;
 import io.outboxee.testing.TestClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +76,51 @@ class MemoryProviderTest {
         store.cancellations().end("e", "first", firstCommits);
 
         assertThat(second.get()).isEqualTo(!firstCommits);
+    }
+
+    @Test
+    void aFullBacklogRefusesNewEventsButNotThoseOfAListener() throws Exception {
+        MemoryWriter writer = writer();
+        List<NewRow> one = List.of(Contract.event("one"));
+        writer.committed(Contract.events("e", 99_999, null));
+        writer.insert(one);
+        writer.committed(one);
+
+        assertThatThrownBy(() -> writer.insert(one))
+                .hasMessageContainingAll("takes no more events while 100000", "firefly.eda.provider");
+        CompletableFuture.runAsync(() -> writer.insert(one), BacklogLimit.exempt(Runnable::run))
+                .get();
+        writer.committed(one);
+        assertThat(store.size()).isEqualTo(100_001);
+    }
+
+    @Test
+    void largePayloadsFillTheBacklogUntilTheyHaveBeenDelivered() {
+        MemoryWriter writer = writer();
+        List<NewRow> large = List.of(new NewRow(
+                "e",
+                "thing.happened",
+                "things",
+                "{\"text\":\"" + "x".repeat(1_000_000) + "\"}",
+                Map.of(),
+                null,
+                null,
+                false));
+        for (int i = 0; i < 64; i++) {
+            writer.insert(large);
+            writer.committed(large);
+        }
+        assertThatThrownBy(() -> writer.insert(large)).hasMessageContaining("64000000 characters");
+
+        Listener listener = Listener.named("listener");
+        node(listener).drain();
+
+        assertThat(listener.calls).hasSize(64);
+        assertThatCode(() -> writer.insert(large)).doesNotThrowAnyException();
+    }
+
+    private MemoryWriter writer() {
+        return new MemoryWriter(store, null, new BacklogLimit(store)::requireRoom, store::append);
     }
 
     private TestNode node(Subscriber... listeners) {

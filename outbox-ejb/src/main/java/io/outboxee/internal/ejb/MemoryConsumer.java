@@ -8,6 +8,7 @@ import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.store.StoreWriter;
+import io.outboxee.internal.store.memory.BacklogLimit;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.internal.store.memory.MemoryWriter;
 import jakarta.transaction.TransactionSynchronizationRegistry;
@@ -44,9 +45,12 @@ final class MemoryConsumer implements Consumers {
                 wiring.subscribers(),
                 wiring.decoder(),
                 wiring.observer(),
-                new Environment(Clock.systemUTC(), wiring.executor(), NO_JITTER));
+                new Environment(Clock.systemUTC(), BacklogLimit.exempt(wiring.executor()), NO_JITTER));
+        BacklogLimit limit = new BacklogLimit(store);
         Consumer<List<NewRow>> committed = rows -> accept(rows, wiring.observer());
-        wiring.config().connections().forEach(name -> storages.put(name, new MemoryWriter(store, registry, committed)));
+        wiring.config()
+                .connections()
+                .forEach(name -> storages.put(name, new MemoryWriter(store, registry, limit::requireRoom, committed)));
     }
 
     private void accept(List<NewRow> rows, EngineObserver observer) {

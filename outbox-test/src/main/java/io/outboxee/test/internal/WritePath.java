@@ -54,7 +54,8 @@ public final class WritePath implements WriteTarget {
             CarriedContext context,
             Tracing tracing) {
         config.connections()
-                .forEach(name -> storages.put(name, new MemoryWriter(store, transactions.registry(), committed)));
+                .forEach(name ->
+                        storages.put(name, new MemoryWriter(store, transactions.registry(), () -> {}, committed)));
         inbox.connect(this);
         writer = new EventWriter();
         writer.connect(this, rows, context, tracing);

@@ -45,6 +45,7 @@ final class MemoryTable {
     final boolean isLikeATable;
 
     private final boolean isOutbox;
+    private long payloadCharacters;
 
     MemoryTable(boolean isLikeATable, boolean isOutbox) {
         this.isLikeATable = isLikeATable;
@@ -56,6 +57,7 @@ final class MemoryTable {
             return;
         }
         rows.put(row.id(), row);
+        payloadCharacters += charactersOf(row);
         if (row.status == Status.FAILED) {
             failed.add(row);
         }
@@ -81,8 +83,18 @@ final class MemoryTable {
         }
     }
 
+    long payloadCharacters() {
+        return payloadCharacters;
+    }
+
+    private static int charactersOf(@Nullable MemoryRow row) {
+        return row == null
+                ? 0
+                : Objects.requireNonNullElse(row.event.payload(), "").length();
+    }
+
     void remove(MemoryRow row) {
-        rows.remove(row.id());
+        payloadCharacters -= charactersOf(rows.remove(row.id()));
         failed.remove(row);
         claimed.remove(row);
         delayed.computeIfPresent(row.event.eventId(), (id, ofId) -> ofId.remove(row) && ofId.isEmpty() ? null : ofId);

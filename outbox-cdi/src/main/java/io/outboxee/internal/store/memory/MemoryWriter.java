@@ -17,10 +17,16 @@ public final class MemoryWriter implements StoreWriter {
     private final TransactionSynchronizationRegistry registry;
     private final MemoryCancellations cancellations;
     private final MemoryInbox inbox;
+    private final Runnable requireRoom;
     private final Consumer<List<NewRow>> committed;
 
+    /** The third argument refuses a transaction's events by throwing. */
     public MemoryWriter(
-            MemoryStore store, TransactionSynchronizationRegistry registry, Consumer<List<NewRow>> committed) {
+            MemoryStore store,
+            TransactionSynchronizationRegistry registry,
+            Runnable requireRoom,
+            Consumer<List<NewRow>> committed) {
+        this.requireRoom = requireRoom;
         this.registry = registry;
         cancellations = store.cancellations();
         this.committed = committed;
@@ -30,6 +36,7 @@ public final class MemoryWriter implements StoreWriter {
     @Override
     public void insert(List<NewRow> rows) {
         // The transaction holds them until it has committed.
+        requireRoom.run();
     }
 
     @Override
