@@ -197,6 +197,7 @@
               <includes>
                 <include>io/outboxee/testing/**</include>
                 <include>io/outboxee/contract/**</include>
+                <include>io/outboxee/internal/config/TestConfig*</include>
               </includes>
             </configuration>
           </execution>

@@ -11,7 +11,7 @@ import io.outboxee.internal.broker.rabbitmq.RabbitSource;
 import io.outboxee.internal.config.ConfigException;
 import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.Key;
-import io.outboxee.internal.ingest.inbound.InboundSource;
+import io.outboxee.internal.inbound.InboundSource;
 import jakarta.transaction.UserTransaction;
 import java.util.Arrays;
 import java.util.Locale;

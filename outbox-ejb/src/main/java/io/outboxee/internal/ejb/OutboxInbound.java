@@ -1,14 +1,14 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.admin.InboundMonitor;
 import io.outboxee.internal.broker.Broker;
 import io.outboxee.internal.broker.BrokerSettings;
 import io.outboxee.internal.broker.MessageBodies;
 import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.Settings;
-import io.outboxee.internal.ingest.inbound.InboundReceiver;
-import io.outboxee.internal.ingest.inbound.InboundTarget;
-import io.outboxee.internal.ingest.inbound.MessageReader;
+import io.outboxee.internal.inbound.InboundMonitor;
+import io.outboxee.internal.inbound.InboundReceiver;
+import io.outboxee.internal.inbound.InboundTarget;
+import io.outboxee.internal.inbound.MessageReader;
 import io.outboxee.internal.model.ReceivedRow;
 import io.outboxee.internal.platform.InboundMonitors;
 import io.outboxee.internal.platform.Outbox;
@@ -92,12 +92,9 @@ public class OutboxInbound {
         Clock clock = Clock.systemUTC();
         var client =
                 new BrokerSettings(settings, new MessageBodies(config.format(), clock), BROKER_LIMIT, threadFactory);
-        OutboxTable table = outbox.tables().stream()
-                .filter(each -> each.store().name().equals(config.connection()))
-                .findFirst()
-                .orElseThrow();
+        OutboxTable table = outbox.table(config.connection());
         InboundMonitor monitor = new InboundMonitor(config, broker.toString(), clock);
-        monitors.add(monitor);
+        monitors.add(monitor::status);
         InboundStore store = table.store().inbound();
         InboundTarget target = new InboundTarget(
                 config.subscriber(),

@@ -10,7 +10,6 @@ import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.platform.ContextLoader;
 import io.outboxee.internal.platform.DownstreamBeans;
-import io.outboxee.internal.platform.RelaySource;
 import io.outboxee.internal.subscriber.RelaySubscriber;
 import io.outboxee.internal.telemetry.Telemetry;
 import io.outboxee.spi.Downstream;

@@ -9,7 +9,6 @@ import io.outboxee.internal.engine.EngineObserver;
 import io.outboxee.internal.engine.Environment;
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.platform.DataSourceProof;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.Statistics;
 import io.outboxee.internal.postgres.PostgresWakeUp;

@@ -2,8 +2,8 @@ package io.outboxee.internal.broker.jms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.outboxee.internal.ingest.inbound.InboundMessage;
-import io.outboxee.internal.ingest.inbound.MessageText;
+import io.outboxee.internal.inbound.InboundMessage;
+import io.outboxee.internal.inbound.MessageText;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.RowJson;
 import jakarta.jms.BytesMessage;

@@ -2,9 +2,9 @@ package io.outboxee.internal.broker.kafka;
 
 import io.outboxee.internal.broker.BrokerSettings;
 import io.outboxee.internal.config.InboundConfig;
-import io.outboxee.internal.ingest.inbound.InboundMessage;
-import io.outboxee.internal.ingest.inbound.InboundSource;
-import io.outboxee.internal.ingest.inbound.MessageText;
+import io.outboxee.internal.inbound.InboundMessage;
+import io.outboxee.internal.inbound.InboundSource;
+import io.outboxee.internal.inbound.MessageText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

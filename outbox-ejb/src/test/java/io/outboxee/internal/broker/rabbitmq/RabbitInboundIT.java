@@ -11,7 +11,7 @@ import io.outboxee.internal.broker.Broker;
 import io.outboxee.internal.broker.InboundContract;
 import io.outboxee.internal.broker.InboundNode;
 import io.outboxee.internal.config.RelayConfig.Format;
-import io.outboxee.internal.ingest.inbound.InboundSource;
+import io.outboxee.internal.inbound.InboundSource;
 import io.outboxee.testing.broker.RabbitBroker;
 import java.io.IOException;
 import java.time.Duration;

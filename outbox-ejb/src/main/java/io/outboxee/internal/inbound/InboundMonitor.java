@@ -1,8 +1,8 @@
-package io.outboxee.internal.admin;
+package io.outboxee.internal.inbound;
 
+import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.InboundStatus.State;
 import io.outboxee.internal.config.InboundConfig;
-import io.outboxee.internal.ingest.inbound.InboundObserver;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.ReceivedRow;
 import java.lang.System.Logger.Level;

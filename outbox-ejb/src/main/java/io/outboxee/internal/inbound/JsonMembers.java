@@ -1,4 +1,4 @@
-package io.outboxee.internal.ingest.inbound;
+package io.outboxee.internal.inbound;
 
 import jakarta.json.spi.JsonProvider;
 import jakarta.json.stream.JsonParser;

@@ -1,4 +1,4 @@
-package io.outboxee.internal.platform;
+package io.outboxee.internal.ejb;
 
 import java.util.Collections;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Tells two applications on one table apart, and takes two versions of one for the same. */
-public final class ApplicationName {
+final class ApplicationName {
     /** Such as {@code -1.4.0-SNAPSHOT}, Payara's {@code :1.4} or {@code ##2}. */
     private static final Pattern VERSION = Pattern.compile("(?:[:#].*|[-_.]v?\\d.*)$");
 
@@ -17,7 +17,7 @@ public final class ApplicationName {
     private ApplicationName() {}
 
     /** A name that says nothing is followed by what the listeners' ids have in common, which is usually their package. */
-    public static String of(String deployedAs, List<String> listenerIds) {
+    static String of(String deployedAs, List<String> listenerIds) {
         String name = VERSION.matcher(deployedAs.strip().replaceFirst("\\.[we]ar$", ""))
                 .replaceFirst("");
         if (!GENERIC.contains(name.toLowerCase(Locale.ROOT)) || listenerIds.isEmpty()) {

@@ -1,4 +1,4 @@
-package io.outboxee.internal.platform;
+package io.outboxee.internal.ejb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.outboxee.internal.platform;
+package io.outboxee.internal.ejb;
 
 import io.outboxee.internal.engine.Subscriber;
 import java.util.Optional;

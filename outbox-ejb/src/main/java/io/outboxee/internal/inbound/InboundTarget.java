@@ -1,4 +1,4 @@
-package io.outboxee.internal.ingest.inbound;
+package io.outboxee.internal.inbound;
 
 import io.outboxee.internal.store.InboundStore;
 

@@ -1,4 +1,4 @@
-package io.outboxee.internal.platform;
+package io.outboxee.internal.ejb;
 
 import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.log.LogText;
@@ -16,10 +16,10 @@ import java.sql.SQLException;
  * Shows that what is written to a data source commits and rolls back with the JTA transaction. A pool can be set to join
  * none, and then a rolled-back event would be delivered. No portable setting tells that, so it is tried out.
  */
-public record DataSourceProof(JdbcStore store, Transactions transactions) {
+record DataSourceProof(JdbcStore store, Transactions transactions) {
 
     /** Call it outside any transaction. Throws {@link SchemaMismatch} if the data source is unfit. */
-    public void run() throws SQLException {
+    void run() throws SQLException {
         if (survives(false)) {
             throw joinsNoTransaction("a row stayed although its transaction rolled back");
         }

@@ -1,6 +1,6 @@
-package io.outboxee.internal.ingest.inbound;
+package io.outboxee.internal.inbound;
 
-import static io.outboxee.internal.ingest.inbound.IncomingEvent.firstOf;
+import static io.outboxee.internal.inbound.IncomingEvent.firstOf;
 
 import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.Key;
