@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Under a backlog a claim goes on where the last one ended, for a tenth of a second or until a wake-up.
- *   <li>Otherwise it looks at all rows, as long as such full looks take no more than a tenth of the time.
- *   <li>Between those it looks at the recent rows, and a full look is then owed.
+ *   <li>Otherwise it starts at the beginning of the index, as long as such full scans take no more than a tenth of the time.
+ *   <li>Between those it reads only the recent rows, and a full scan follows when the pause is over.
  * </ul>
  */
 final class ClaimCursor {
@@ -24,9 +24,8 @@ final class ClaimCursor {
     private static final Duration LIFE = Duration.ofMillis(100);
     private static final int RECENT_IDS = 2000;
     private static final Duration RECENT_TIME = Duration.ofSeconds(1);
-    private static final int PAUSE_PER_FULL_LOOK = 10;
+    private static final int PAUSE_PER_FULL_SCAN = 10;
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
-    private static final Duration SLOW_LOOK = Duration.ofMillis(20);
 
     private Delay life = Delay.NONE;
     private long resumeAfter;
@@ -34,23 +33,18 @@ final class ClaimCursor {
     private @Nullable Instant dueSince;
     private Delay pause = Delay.NONE;
     private boolean rewound = true;
-    private boolean owed;
-    private boolean slow;
+    private boolean scanPostponed;
 
-    /**
-     * {@link #reached} or {@link #rewind} must follow.
-     *
-     * @param leaveFullLook whether another series of claims sees to the full looks that can wait
-     */
-    synchronized ClaimRange next(Instant now, boolean leaveFullLook) {
-        boolean mayLookAtAll = rewound || (!leaveFullLook && pause.isOver(now));
-        if (resumeAfter != 0 && !life.isOver(now) && !(owed && mayLookAtAll)) {
+    /** {@link #reached} or {@link #rewind} must follow. */
+    synchronized ClaimRange next(Instant now) {
+        boolean mayScanAll = rewound || pause.isOver(now);
+        if (resumeAfter != 0 && !life.isOver(now) && !(scanPostponed && mayScanAll)) {
             return ClaimRange.freshAfter(resumeAfter);
         }
         life = Delay.of(now, LIFE);
         resumeAfter = 0;
-        owed = !mayLookAtAll && dueSince != null;
-        if (owed) {
+        scanPostponed = !mayScanAll && dueSince != null;
+        if (scanPostponed) {
             return new ClaimRange(
                     lastFresh == 0 ? 0 : lastFresh - RECENT_IDS,
                     true,
@@ -65,8 +59,8 @@ final class ClaimCursor {
     synchronized void reached(ClaimRange range, Frontier frontier, boolean more, Instant began, Instant now) {
         if (range.equals(ClaimRange.ALL)) {
             Duration took = Duration.between(began, now);
-            slow = took.compareTo(SLOW_LOOK) > 0;
-            pause = Delay.of(now, Collections.min(List.of(took.multipliedBy(PAUSE_PER_FULL_LOOK), LONGEST_PAUSE)));
+
+            pause = Delay.of(now, Collections.min(List.of(took.multipliedBy(PAUSE_PER_FULL_SCAN), LONGEST_PAUSE)));
         }
         if (!frontier.known()) {
             rewind();
@@ -94,12 +88,7 @@ final class ClaimCursor {
         rewound = true;
     }
 
-    synchronized boolean owesFullLook(Instant now) {
-        return owed && pause.isOver(now);
-    }
-
-    /** Whether new rows would wait noticeably behind a full look. */
-    synchronized boolean isSlow() {
-        return slow;
+    synchronized boolean isFullScanDue(Instant now) {
+        return scanPostponed && pause.isOver(now);
     }
 }

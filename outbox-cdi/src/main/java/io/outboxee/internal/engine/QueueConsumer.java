@@ -168,7 +168,7 @@ final class QueueConsumer implements Settler.Hooks {
 
     /** Its own failures and delays, which explain more than its subscription's do. */
     List<Stall> causes() {
-        return Stream.concat(Stream.of(settler.task()), claimer.tasks().stream())
+        return Stream.of(settler.task(), claimer.task())
                 .flatMap(task -> task.stall().stream())
                 .toList();
     }
@@ -187,7 +187,7 @@ final class QueueConsumer implements Settler.Hooks {
 
     /** While the engine stops: writes what there is, on the caller's thread. True once nothing is left to do. */
     boolean windDown() {
-        boolean quiet = claimer.tasks().stream().allMatch(Task::isIdle) && sweeper.isIdle() && unclaimed.isIdle();
+        boolean quiet = claimer.task().isIdle() && sweeper.isIdle() && unclaimed.isIdle();
         return settler.roundWhileStopping() && quiet;
     }
 

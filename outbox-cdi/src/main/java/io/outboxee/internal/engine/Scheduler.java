@@ -129,7 +129,7 @@ final class Scheduler {
 
     /** Rows behind a call in progress do not count as waiting, so that a slow key cannot stop the claims. */
     private boolean hasRoom(HeldQueue queue, Instant now) {
-        if (closed || suspended || !queue.mayClaim || !queue.claimSize.leaves(queue.room())) {
+        if (closed || suspended || !queue.mayClaim || queue.room() <= 0) {
             return false;
         }
         return queue.subscription == null
@@ -146,7 +146,7 @@ final class Scheduler {
         String token = nextToken();
         int limit = queue.subscription == null
                 ? pace.claimLimit()
-                : queue.claimSize.begin(token, queue.settings, queue.everDecided(), queue.room(), now);
+                : queue.claimSize.next(queue.settings, queue.everDecided(), queue.room(), now);
         // The odd row goes to due and fresh rows in turn, which is all the sharing that a claim of one row can do.
         queue.favoursDueRows = !queue.favoursDueRows;
         int dueShare = (limit + (queue.favoursDueRows ? 1 : 0)) / 2;
@@ -166,14 +166,13 @@ final class Scheduler {
     }
 
     /**
-     * Takes a claim's rows, and tells whether the workers had run out of rows before it came.
+     * Takes a claim's rows.
      *
      * @param readers what the claim's own reading of the registry means
      */
-    synchronized boolean claimed(String name, ClaimRequest request, Claim claim, Audience readers, Instant now) {
+    synchronized void claimed(String name, ClaimRequest request, Claim claim, Audience readers, Instant now) {
         HeldQueue queue = queue(name);
-        boolean starved =
-                queue.waitingForWorkers == 0 && queue.settings.batchSize() > 1 && queue.settings.concurrency() > 1;
+
         queue.decided.claimed(claim.more(), claim.waitsForBusyKeys());
         if (!claim.rows().isEmpty()) {
             Optional<String> owner = readers.subscriptionOf(name);
@@ -187,11 +186,10 @@ final class Scheduler {
                     sole -> admission.admit(run, subscription(sole)), () -> admission.admitShared(run)));
         }
         claimEnded(name, request, now);
-        return starved;
     }
 
     synchronized void claimEnded(String name, ClaimRequest request, Instant now) {
-        queue(name).claimSize.ended(request.token());
+
         queue(name).continued(request.finished().keySet(), now);
     }
 

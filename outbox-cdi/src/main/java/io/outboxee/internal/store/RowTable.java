@@ -11,9 +11,6 @@ public interface RowTable {
      */
     <T> T inTransaction(RowWork<T> work) throws SQLException;
 
-    /** Whether two claims at once pass over each other's rows, rather than compete for them. */
-    boolean allowsParallelClaims() throws SQLException;
-
     /** Whether this failure means that a column cannot hold some text. */
     boolean refusedText(SQLException failure);
 

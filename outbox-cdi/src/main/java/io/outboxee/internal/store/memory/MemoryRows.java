@@ -45,11 +45,6 @@ record MemoryRows(MemorySubscriptions store, String queue) implements RowTable, 
     }
 
     @Override
-    public boolean allowsParallelClaims() {
-        return false;
-    }
-
-    @Override
     public boolean refusedText(SQLException failure) {
         return false;
     }

@@ -45,9 +45,4 @@ public final class JdbcRowTable implements RowTable {
     public boolean refusedText(SQLException failure) {
         return outbox.failedAs(Dialect.Failure.BAD_TEXT, failure);
     }
-
-    @Override
-    public boolean allowsParallelClaims() throws SQLException {
-        return strategy() != ClaimStrategy.OPTIMISTIC_LEASE;
-    }
 }
