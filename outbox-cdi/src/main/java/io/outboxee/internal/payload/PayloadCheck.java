@@ -36,7 +36,7 @@ public final class PayloadCheck {
     private final Set<List<Object>> logged = ConcurrentHashMap.newKeySet();
     private final Set<String> lossyTypes = new ConcurrentSkipListSet<>();
 
-    /** @param subscribed whether any listener, with or without a payload parameter, or the relay takes an event type */
+    /** The predicate tells whether any listener, with or without a payload parameter, or the relay takes an event type. */
     public PayloadCheck(
             PayloadCheckMode mode, PayloadCodec codec, List<Listening> listeners, Predicate<String> subscribed) {
         this.mode = mode;

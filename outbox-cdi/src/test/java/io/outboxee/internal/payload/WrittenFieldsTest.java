@@ -104,7 +104,7 @@ public class WrittenFieldsTest {
     /** It cannot be read back, and hardly any of its fields is written under its own name. */
     public static class Unusual {
         private final boolean isPaid = true;
-        private final String mOrderId = "7";
+        private final String storedOrderId = "7";
         String unset;
         Optional<String> absent = Optional.empty();
         transient String cache = SECRET;
@@ -121,7 +121,7 @@ public class WrittenFieldsTest {
         }
 
         public String getOrderId() {
-            return mOrderId;
+            return storedOrderId;
         }
     }
 
