@@ -13,7 +13,7 @@ import java.util.Optional;
  */
 public interface DomainEvent {
 
-    /** Tells this event from all others, and so a repeat from a new one. Up to 190 characters. */
+    /** Tells this event from all others of its type, and so a repeat from a new one. Up to 190 characters. */
     String eventId();
 
     /** When it happened. */

@@ -58,7 +58,7 @@ public final class EventEnvelope {
         return copy;
     }
 
-    /** The same on every delivery of this event, so it tells a repeat from a new one. */
+    /** The same on every delivery of this event. Events of other types, sources or due times may share it. */
     public String eventId() {
         return eventId;
     }
