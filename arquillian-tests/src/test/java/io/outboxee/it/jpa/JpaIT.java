@@ -9,11 +9,10 @@ import io.outboxee.AggregateRoot;
 import io.outboxee.EventPublisher;
 import io.outboxee.Inbox;
 import io.outboxee.OutgoingEvent;
-import io.outboxee.it.harness.Database;
 import io.outboxee.it.container.app.Sql;
 import io.outboxee.it.harness.Application;
+import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
-import jakarta.enterprise.concurrent.ManagedThreadFactory;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import jakarta.persistence.EntityManager;
@@ -21,18 +20,15 @@ import jakarta.persistence.OptimisticLockException;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.naming.InitialContext;
 import org.awaitility.core.ConditionFactory;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.junit5.container.annotation.ArquillianTest;
@@ -97,7 +93,7 @@ class JpaIT {
         commit(() -> accounts.forEach(each -> entities().persist(new Account(each))));
         CyclicBarrier together = new CyclicBarrier(2);
 
-        inParallel(2, writer -> {
+        Writers.inParallel(2, writer -> {
             for (String each : accounts) {
                 commit(() -> {
                     Account account = entities().find(Account.class, each);
@@ -126,7 +122,7 @@ class JpaIT {
         CountDownLatch poolIsEmpty = new CountDownLatch(POOL_SIZE);
         commit(() -> entities().persist(new Account(id)));
 
-        inParallel(
+        Writers.inParallel(
                 POOL_SIZE + 8,
                 writer -> commit(() -> {
                     String own = id + "-" + writer;
@@ -163,7 +159,8 @@ class JpaIT {
 
         Throwable failure = catchThrowable(() -> commit(() -> {
             entities().find(Versioned.class, id).change("late");
-            inParallel(1, other -> Sql.main().run("UPDATE versioned SET version = version + 1 WHERE id = ?", id));
+            Writers.inParallel(
+                    1, other -> Sql.main().run("UPDATE versioned SET version = version + 1 WHERE id = ?", id));
         }));
 
         assertThat(Stream.iterate(failure, Objects::nonNull, Throwable::getCause))
@@ -241,6 +238,20 @@ class JpaIT {
     }
 
     @Test
+    void aQuerysFlushSavesAnAggregateWhoseOwnRowStaysAsItIs() throws Throwable {
+        commit(() -> entities().persist(new Account(id)));
+
+        commit(() -> {
+            account().announce("child-added");
+            entities().persist(new Account(id + "child"));
+            entities().createQuery("SELECT COUNT(a) FROM Account a").getSingleResult();
+            entities().clear();
+        });
+
+        assertPublished(id, "child-added");
+    }
+
+    @Test
     void anAggregateThatIsNotSavedSendsNothing() throws Throwable {
         commit(() -> entities().persist(new Account(id)));
 
@@ -283,6 +294,9 @@ class JpaIT {
             });
             account.change("between");
             commit(extended::joinTransaction);
+            account.announce("unchanged");
+            commit(extended::joinTransaction);
+            assertPublished(id, "between", "unchanged");
             commit(() -> {
                 extended.joinTransaction();
                 account.announce("within");
@@ -290,7 +304,7 @@ class JpaIT {
             commit(() -> account.change("not-joined"));
         }
 
-        assertPublished(id, "between", "within");
+        assertPublished(id, "between", "unchanged", "within");
     }
 
     @Test
@@ -463,32 +477,8 @@ class JpaIT {
         transaction.commit();
     }
 
-    private static void inParallel(int count, Writer writer) throws Exception {
-        ManagedThreadFactory threads = InitialContext.doLookup("java:comp/DefaultManagedThreadFactory");
-        List<CompletableFuture<Integer>> results = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            int number = i;
-            CompletableFuture<Integer> result = new CompletableFuture<>();
-            results.add(result);
-            threads.newThread(() -> {
-                        try {
-                            writer.write(number);
-                            result.complete(number);
-                        } catch (Throwable failure) {
-                            result.completeExceptionally(failure);
-                        }
-                    })
-                    .start();
-        }
-        CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)).get(2, TimeUnit.MINUTES);
-    }
-
     private static ConditionFactory eventually() {
         return await().pollInSameThread().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(30));
-    }
-
-    private interface Writer {
-        void write(int number) throws Throwable;
     }
 
     private static final class Basket extends AggregateRoot {

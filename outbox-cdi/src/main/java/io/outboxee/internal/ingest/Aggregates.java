@@ -8,7 +8,6 @@ import jakarta.inject.Inject;
 import jakarta.transaction.Status;
 import java.util.List;
 import java.util.concurrent.Executors;
-import java.util.function.Predicate;
 
 /** Enrols aggregates in the calling thread's transaction. It only takes notes: the commit publishes their events. */
 @ApplicationScoped
@@ -46,18 +45,10 @@ public class Aggregates implements RecordedEvents.Watcher {
         enrol(aggregate, aggregate.pending());
     }
 
-    /** JPA has inserted, updated or deleted the row of an aggregate that has events. */
+    /** JPA has written the changes of an aggregate that has events. */
     public void written(RecordedEvents aggregate) {
         if (isActive()) {
             enrolled().markSaved(aggregate);
-        }
-    }
-
-    /** JPA has flushed a persistence context, which holds the entities that pass this test. */
-    public void flushed(Predicate<Object> holds) {
-        StagedEvents staged = isActive() ? writer.stagedSoFar() : null;
-        if (staged != null) {
-            staged.ifEnrolled(aggregates -> aggregates.markSavedIf(holds));
         }
     }
 

@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The aggregates that have events in one transaction, and which of those events JPA's work has made true. */
@@ -50,8 +49,8 @@ final class EnrolledAggregates {
         saved.addAll(aggregate.pending());
     }
 
-    void markSavedIf(Predicate<Object> isSaved) {
-        unsaved.stream().filter(each -> isSaved.test(each.owner())).toList().forEach(this::markSaved);
+    private void markManaged() {
+        unsaved.stream().filter(each -> jpa.willSave(each.owner())).toList().forEach(this::markSaved);
     }
 
     /** The application has taken these, and will publish them itself. */
@@ -69,8 +68,10 @@ final class EnrolledAggregates {
 
     /** Fires the events of the aggregates that are saved, and then those that their observers record. */
     void publish() {
-        for (markSavedIf(jpa::willSave); !saved.isEmpty(); markSavedIf(jpa::willSave)) {
+        markManaged();
+        while (!saved.isEmpty()) {
             surroundings.accept(this::fireSaved);
+            markManaged();
         }
     }
 

@@ -145,16 +145,11 @@ public class EventWriter {
         return cancelled;
     }
 
-    @Nullable
-    StagedEvents stagedSoFar() {
-        return (StagedEvents) outbox.transactions().registry().getResource(this);
-    }
-
     /** Those of this thread's transaction, which must be active. */
     StagedEvents staged() {
-        StagedEvents staged = stagedSoFar();
+        Transactions transactions = outbox.transactions();
+        StagedEvents staged = (StagedEvents) transactions.registry().getResource(this);
         if (staged == null) {
-            Transactions transactions = outbox.transactions();
             staged = new StagedEvents(transactions, outbox.jpa());
             transactions.registry().registerInterposedSynchronization(staged);
             transactions.registry().putResource(this, staged);

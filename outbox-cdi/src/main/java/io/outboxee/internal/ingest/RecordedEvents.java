@@ -70,7 +70,7 @@ public final class RecordedEvents {
     }
 
     public boolean hasPending() {
-        return !pending().isEmpty();
+        return !events.isEmpty() && !pending().isEmpty();
     }
 
     AggregateRoot owner() {

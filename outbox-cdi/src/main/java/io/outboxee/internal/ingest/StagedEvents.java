@@ -63,7 +63,7 @@ final class StagedEvents implements Synchronization {
         return enrolled;
     }
 
-    void ifEnrolled(Consumer<EnrolledAggregates> action) {
+    private void ifEnrolled(Consumer<EnrolledAggregates> action) {
         EnrolledAggregates enrolled = aggregates;
         if (enrolled != null) {
             action.accept(enrolled);

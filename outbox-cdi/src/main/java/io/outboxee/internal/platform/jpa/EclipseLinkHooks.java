@@ -21,7 +21,7 @@ final class EclipseLinkHooks {
     }
 
     void install() {
-        entities()
+        descriptors()
                 .forEach(descriptor -> ProviderHooks.mapped(
                         (String) descriptor.follow("getJavaClassName").target()));
         session.follow("getEventManager").addListener(this::onSessionEvent);
@@ -37,8 +37,8 @@ final class EclipseLinkHooks {
             // It begins every flush, the commit's too, once the new entities that cascades reach are known.
             case "postCalculateUnitOfWorkChangeSet" -> {
                 UnitOfWork context = contextOf(event);
-                if (context.flushesAtCommit()) {
-                    ProviderHooks.flushed(context);
+                if (context.flushesAtCommit() || !usesJta()) {
+                    ProviderHooks.flushed(context, usesJta());
                 }
             }
             default -> {
@@ -51,7 +51,7 @@ final class EclipseLinkHooks {
     private synchronized void listenToAggregates() {
         if (!hasDescriptors) {
             hasDescriptors = true;
-            entities()
+            descriptors()
                     .filter(descriptor -> descriptor.get("getJavaClass") instanceof Class<?> type
                             && AggregateRoot.class.isAssignableFrom(type))
                     .forEach(descriptor -> descriptor.follow("getEventManager").addListener(this::onAggregateEvent));
@@ -70,15 +70,18 @@ final class EclipseLinkHooks {
                     ProviderHooks.merged(context, source, entity);
                 }
             }
-            case "postInsert", "postUpdate", "postDelete" ->
-                ProviderHooks.written(entity, session.is("hasExternalTransactionController"));
+            case "postInsert", "postUpdate", "postDelete" -> ProviderHooks.written(entity, usesJta());
             default -> {
                 // Nothing else changes what is saved.
             }
         }
     }
 
-    private Stream<Foreign> entities() {
+    private boolean usesJta() {
+        return session.is("hasExternalTransactionController");
+    }
+
+    private Stream<Foreign> descriptors() {
         List<?> descriptors = (List<?>)
                 session.follow("getProject").follow("getOrderedDescriptors").target();
         return List.copyOf(descriptors).stream()
@@ -94,7 +97,16 @@ final class EclipseLinkHooks {
 
         @Override
         public boolean holds(Object entity) {
-            return ((Map<?, ?>) session.follow("getCloneMapping").target()).containsKey(entity);
+            return managed().containsKey(entity);
+        }
+
+        @Override
+        public Stream<?> entities() {
+            return managed().keySet().stream();
+        }
+
+        private Map<?, ?> managed() {
+            return (Map<?, ?>) session.follow("getCloneMapping").target();
         }
 
         @Override

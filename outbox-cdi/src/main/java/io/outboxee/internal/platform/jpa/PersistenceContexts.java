@@ -38,10 +38,10 @@ public class PersistenceContexts implements JpaState {
         return current().stream().anyMatch(context -> context.flushesAtCommit() && context.holds(entity));
     }
 
-    /** Notes it for this thread's transaction. False if there is none, or if the outbox has yet to start. */
-    boolean note(ProviderContext context) {
+    /** Notes it for this thread's transaction, if there is one. Reading an entity does not start the outbox. */
+    void note(ProviderContext context) {
         if (!outbox.hasStarted() || registry().getTransactionStatus() != Status.STATUS_ACTIVE) {
-            return false;
+            return;
         }
         Set<ProviderContext> known = current();
         if (known.isEmpty()) {
@@ -49,7 +49,6 @@ public class PersistenceContexts implements JpaState {
         } else {
             known.add(context);
         }
-        return true;
     }
 
     /** The connection to this data source that JPA keeps open in this thread's transaction. */

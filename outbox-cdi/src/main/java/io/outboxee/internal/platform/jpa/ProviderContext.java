@@ -2,12 +2,16 @@ package io.outboxee.internal.platform.jpa;
 
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A provider's persistence context. Two are equal if they stand for the same one. */
 public interface ProviderContext {
 
     /** Whether a flush writes this entity's changes, or its removal. */
     boolean holds(Object entity);
+
+    /** All that it {@linkplain #holds holds}. */
+    Stream<?> entities();
 
     /** Whether it has joined a JTA transaction, whose commit will flush it. */
     boolean flushesAtCommit();

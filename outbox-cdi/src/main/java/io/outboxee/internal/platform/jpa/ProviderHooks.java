@@ -60,7 +60,7 @@ public final class ProviderHooks {
         }
     }
 
-    /** The provider has inserted, updated or deleted the entity's row. Throws if its events cannot commit with that. */
+    /** The provider has written the entity's changes. Throws if its events cannot commit with that. */
     public static void written(Object entity, boolean withJta) {
         Beans beans = running;
         if (beans == null
@@ -76,12 +76,10 @@ public final class ProviderHooks {
         beans.aggregates().written(RecordedEvents.of(aggregate));
     }
 
-    /** For the contexts of JTA persistence units. */
-    public static void flushed(ProviderContext context) {
-        Beans beans = running;
-        if (beans != null && beans.contexts().note(context)) {
-            beans.aggregates().flushed(context::holds);
-        }
+    /** Every aggregate in it counts as written, as its change may be to a collection or a child and not to its row. */
+    public static void flushed(ProviderContext context, boolean withJta) {
+        used(context);
+        context.entities().filter(AggregateRoot.class::isInstance).toList().forEach(each -> written(each, withJta));
     }
 
     private record Beans(Aggregates aggregates, PersistenceContexts contexts) {}

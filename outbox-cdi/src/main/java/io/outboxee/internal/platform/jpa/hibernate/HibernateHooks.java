@@ -3,9 +3,11 @@ package io.outboxee.internal.platform.jpa.hibernate;
 import io.outboxee.AggregateRoot;
 import io.outboxee.internal.platform.jpa.ProviderContext;
 import io.outboxee.internal.platform.jpa.ProviderHooks;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.hibernate.FlushMode;
 import org.hibernate.Hibernate;
 import org.hibernate.boot.Metadata;
@@ -14,6 +16,8 @@ import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.Status;
 import org.hibernate.event.service.spi.EventListenerRegistry;
+import org.hibernate.event.spi.AutoFlushEvent;
+import org.hibernate.event.spi.AutoFlushEventListener;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.EventType;
 import org.hibernate.event.spi.FlushEvent;
@@ -55,6 +59,7 @@ public class HibernateHooks implements Integrator {
         registry.getEventListenerGroup(EventType.PERSIST).appendListener(listener);
         registry.getEventListenerGroup(EventType.MERGE).appendListener(listener);
         registry.getEventListenerGroup(EventType.FLUSH).appendListener(listener);
+        registry.getEventListenerGroup(EventType.AUTO_FLUSH).appendListener(listener);
         registry.getEventListenerGroup(EventType.POST_INSERT).appendListener(listener);
         registry.getEventListenerGroup(EventType.POST_UPDATE).appendListener(listener);
         registry.getEventListenerGroup(EventType.POST_DELETE).appendListener(listener);
@@ -70,6 +75,7 @@ public class HibernateHooks implements Integrator {
                     PersistEventListener,
                     MergeEventListener,
                     FlushEventListener,
+                    AutoFlushEventListener,
                     PostInsertEventListener,
                     PostUpdateEventListener,
                     PostDeleteEventListener {
@@ -108,8 +114,13 @@ public class HibernateHooks implements Integrator {
 
         @Override
         public void onFlush(FlushEvent event) {
-            if (withJta) {
-                ProviderHooks.flushed(contextOf(event.getSession()));
+            ProviderHooks.flushed(contextOf(event.getSession()), withJta);
+        }
+
+        @Override
+        public void onAutoFlush(AutoFlushEvent event) {
+            if (event.isFlushRequired()) {
+                onFlush(event);
             }
         }
 
@@ -149,6 +160,13 @@ public class HibernateHooks implements Integrator {
         public boolean holds(Object entity) {
             EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
             return entry != null && entry.getStatus() != Status.READ_ONLY;
+        }
+
+        @Override
+        public Stream<?> entities() {
+            return Stream.of(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
+                    .filter(each -> each.getValue().getStatus() != Status.READ_ONLY)
+                    .map(Map.Entry::getKey);
         }
 
         @Override
