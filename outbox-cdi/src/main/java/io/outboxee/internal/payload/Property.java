@@ -10,7 +10,7 @@ import java.util.Optional;
  * A creator's parameter, a setter or a field, through which JSON-B fills an object.
  *
  * @param name as Java has it
- * * @param type with type variables resolved
+ * @param type with type variables resolved
  * @param annotations of the parameter, setter, field and getter, in that order
  */
 record Property(String name, Type type, List<Annotation> annotations) {
