@@ -3,9 +3,9 @@
     "glassfish-resources_1_5.dtd">
 <!-- jdbc/shop on SQLite. Set SHOP_DB_URL. -->
 <resources>
-  <!-- Not a pool of one, as on WildFly: once JPA has written, Payara wants a spare connection for any other use of the
-       data source in that transaction. With more connections than threads there always is one, and writers queue on the
-       file's lock. -->
+  <!-- Not a pool of one, as on WildFly: Payara wants a second connection for a JPA read that follows plain JDBC in one
+       transaction, and for plain JDBC that follows a JPA write. With more connections than threads there always is one, and
+       writers queue on the file's lock. -->
   <jdbc-connection-pool name="shop" res-type="javax.sql.DataSource"
       datasource-classname="org.sqlite.SQLiteDataSource"
       steady-pool-size="0" max-pool-size="256" pool-resize-quantity="1" max-wait-time-in-millis="30000">

@@ -31,8 +31,8 @@ class EnterpriseArchiveIT {
     private static final String UNDISCOVERED = Unscoped.class.getName() + " cannot work: CDI has not discovered";
 
     private static Path ear(String name, Class<?>... more) {
+        // No key is set, so the outbox must find the persistence unit in another module.
         EnterpriseArchive ear = Application.named(name)
-                .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
                 .with(Across.class, EjbModule.class, Shipments.class)
                 .withEntities(Shipment.class)
                 .with(more)

@@ -6,6 +6,7 @@ import io.outboxee.it.container.defaults.Cards;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
 import io.outboxee.servers.Http;
+import io.outboxee.servers.Product;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -91,6 +92,13 @@ class UnsafeSetUpIT extends Outside {
         sql(database, "ALTER TABLE firefly_eda_inbox SET UNLOGGED; ALTER SEQUENCE firefly_eda_outbox_id_seq CACHE 20");
         assertThat(server.refusal(node("unsafe").on(database).war()))
                 .contains("ALTER TABLE public.firefly_eda_inbox SET LOGGED", "firefly_eda_outbox_id_seq CACHE 1");
+    }
+
+    @Test
+    @Needs(server = {Product.WILDFLY, Product.LIBERTY})
+    void sqliteWithSeveralConnectionsIsRefused() {
+        assertThat(server.refusal(node("crowded").on(Database.CROWDED_SQLITE).war()))
+                .contains("\"jdbc/crowded_sqlite\" is SQLite, and its pool lends more than one connection");
     }
 
     private String pay(String node) {

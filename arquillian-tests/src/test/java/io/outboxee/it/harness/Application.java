@@ -149,10 +149,13 @@ public final class Application {
     }
 
     private StringAsset persistenceXml() {
+        String dataSource = persistenceConnection.isEmpty()
+                ? config.getProperty("firefly.eda.database.connection", "")
+                : persistenceConnection;
         return new StringAsset("""
                 <persistence xmlns="https://jakarta.ee/xml/ns/persistence" version="3.0">
                   <persistence-unit name="test">
-                    <jta-data-source>%s</jta-data-source>
+                    %s
                     %s
                     <exclude-unlisted-classes>true</exclude-unlisted-classes>
                     <shared-cache-mode>NONE</shared-cache-mode>
@@ -162,9 +165,7 @@ public final class Application {
                   </persistence-unit>
                 </persistence>
                 """.formatted(
-                        persistenceConnection.isEmpty()
-                                ? config.getProperty("firefly.eda.database.connection")
-                                : persistenceConnection,
+                        dataSource.isEmpty() ? "" : "<jta-data-source>" + dataSource + "</jta-data-source>",
                         entities.stream()
                                 .map(type -> "<class>" + type.getName() + "</class>")
                                 .collect(joining())));

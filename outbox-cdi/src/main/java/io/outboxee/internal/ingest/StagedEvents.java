@@ -1,6 +1,5 @@
 package io.outboxee.internal.ingest;
 
-import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import jakarta.transaction.Status;
@@ -142,7 +141,7 @@ final class StagedEvents implements Synchronization {
             }
         } catch (SQLException | RuntimeException | Error cause) {
             String message = "The outbox could not store this transaction's events, so it rolls back";
-            LOG.log(Level.ERROR, message, LogText.withoutMessages(cause));
+            LOG.log(Level.ERROR, message, cause);
             fail(new IllegalStateException(message, cause));
         }
     }

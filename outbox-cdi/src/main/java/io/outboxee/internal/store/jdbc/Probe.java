@@ -1,14 +1,19 @@
 package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.TableName;
+import io.outboxee.internal.store.jdbc.dialect.Feature;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.UUID;
 
-/** One entry of the inbox that belongs to no event, with which to try out a data source. */
+/** Tries out a data source, with one entry of the inbox that belongs to no event. */
 public final class Probe {
 
     private static final String SUBSCRIBER = "firefly.eda.probe";
+
+    // Opening a connection to a local file takes a few milliseconds.
+    private static final Duration TO_LEND = Duration.ofMillis(500);
 
     private final Database database;
     private final Clock clock;
@@ -19,7 +24,7 @@ public final class Probe {
         this.clock = clock;
     }
 
-    /** Writes it as an event is written, in the caller's transaction, but gives up at the statement time-out. */
+    /** Writes the entry as an event is written, in the caller's transaction, but gives up at the statement time-out. */
     public boolean insert() throws SQLException {
         return database.inCallersTransaction(session -> {
             session.loan().limitWaits(database.limit());
@@ -31,10 +36,23 @@ public final class Probe {
         });
     }
 
-    /** Deletes it in a transaction of its own, and tells whether it had been committed. */
+    /** Deletes the entry in a transaction of its own, and tells whether it had been committed. */
     public boolean remove() throws SQLException {
         return database.inOwnTransaction(session -> session.execute(
                 Sql.of("DELETE FROM " + inbox(session) + " WHERE subscriber = ? AND event_id = ?", SUBSCRIBER, id)));
+    }
+
+    /** Whether the database has one writer, and yet its pool lends a connection while another is out. */
+    public boolean findsRivalWriter() throws SQLException {
+        return database.dialect().has(Feature.ONE_WRITER) && database.withAutoCommit(first -> lendsAnother());
+    }
+
+    private boolean lendsAnother() {
+        try {
+            return database.within(TO_LEND).withAutoCommit(second -> true);
+        } catch (SQLException noneLent) {
+            return false;
+        }
     }
 
     private static TableName inbox(Session session) {
