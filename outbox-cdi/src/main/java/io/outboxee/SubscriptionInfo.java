@@ -58,7 +58,7 @@ public final class SubscriptionInfo {
         return oldestPending;
     }
 
-    /** When a node last consumed it. Empty if none has, or if the tables for subscriptions do not exist. */
+    /** When a node last consumed it. Empty if none has. */
     public Optional<Instant> lastSeen() {
         return Optional.ofNullable(lastSeen);
     }

@@ -19,8 +19,6 @@ public interface Subscriptions {
     /**
      * Stops its deliveries on every node within a poll interval, until {@link #resume}. Calls under way finish, and new
      * events are kept for it. Under the provider {@code memory}, a pause ends with the process.
-     *
-     * @throws IllegalStateException with the SQL to run, if the tables for subscriptions are missing and cannot be made
      */
     void pause(String name);
 
@@ -28,12 +26,11 @@ public interface Subscriptions {
     void resume(String name);
 
     /**
-     * Gives it the {@code PUBLISHED} events that were stored at this instant or later and are still kept, ahead of those
+     * Gives it the {@code PUBLISHED} events that were stored at this instant or later and are still kept, in order with those
      * that wait. It gets no deliveries until they are all copied, and only then does this return. If it throws, calling
      * again does the rest. A backfill that is under way is finished first.
      *
      * @return how many events this call copied
-     * @throws IllegalStateException as {@link #pause} does
      */
     long backfill(String name, Instant since);
 
