@@ -77,12 +77,12 @@ public interface OutboxAdmin {
      */
     long discardAll(Collection<Long> ids);
 
-    /** Deletes the rows that became {@code PUBLISHED} longer ago than this, and counts them. */
+    /** Deletes the rows that became {@code PUBLISHED} longer ago than this, and counts them. The last of all stays while any subscription has a delivery left. */
     long purgePublished(Duration olderThan);
 
     /**
      * Deletes the inbox entries made longer ago than this, and counts them. An entry stays while its event is
-     * {@code PENDING} or {@code FAILED} on any configured connection.
+     * {@code PENDING} or {@code FAILED} on any configured connection, unless that is a row of LaraFly's that no node has met.
      */
     long purgeInbox(Duration olderThan);
 

@@ -48,13 +48,13 @@ public final class OutboxFilter {
         return with(next -> next.eventType = checked);
     }
 
-    /** Only rows stored with exactly this key. LaraFly's rows have none. */
+    /** Only rows stored with exactly this key. A row of LaraFly's has none until a node has met it. */
     public OutboxFilter withPartitionKey(String partitionKey) {
         String checked = ColumnText.identifier("partition key", partitionKey);
         return with(next -> next.partitionKey = checked);
     }
 
-    /** Only rows with exactly this event id. One that LaraFly wrote is found until it is published. */
+    /** Only rows with exactly this event id. One that LaraFly both wrote and published is not found. */
     public OutboxFilter withEventId(String eventId) {
         String checked = ColumnText.identifier("event id", eventId);
         return with(next -> next.eventId = checked);
@@ -85,6 +85,7 @@ public final class OutboxFilter {
     /**
      * Only this subscription's deliveries, whatever has become of the event in others. One that is not known is refused
      * when the filter is used. Among several subscriptions, finished deliveries are not kept, and so not found.
+     * An event that several still share is found for each, but a replay or discard by this filter leaves it alone.
      */
     public OutboxFilter withSubscription(String subscription) {
         String checked = SubscriptionName.checked(subscription);

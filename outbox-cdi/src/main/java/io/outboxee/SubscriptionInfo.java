@@ -43,7 +43,7 @@ public final class SubscriptionInfo {
         return paused;
     }
 
-    /** The events that wait for it or are being delivered. */
+    /** The events that wait for it or are being delivered, those in the outbox that it shares with others included. */
     public long pending() {
         return pending;
     }

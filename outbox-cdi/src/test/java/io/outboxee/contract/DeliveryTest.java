@@ -6,6 +6,7 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.PermanentFailure;
 import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.store.SubscriptionStore;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -155,10 +156,18 @@ class DeliveryTest extends Contract {
         clock.advance(Duration.ofMinutes(59));
         node.drain();
         assertThat(listener.ids()).isEmpty();
-        assertThat(node.store().counts().backlog()).isEqualTo(new Backlog(1, 0, 0));
+        assertThat(node.store()
+                        .subscriptions()
+                        .backlogs(SubscriptionStore.ALL, clock.instant())
+                        .outbox())
+                .isEqualTo(new Backlog(1, 0, 0));
 
         clock.advance(Duration.ofSeconds(67));
-        assertThat(node.store().counts().backlog()).isEqualTo(new Backlog(1, 0, 7));
+        assertThat(node.store()
+                        .subscriptions()
+                        .backlogs(SubscriptionStore.ALL, clock.instant())
+                        .outbox())
+                .isEqualTo(new Backlog(1, 0, 7));
         node.drain();
         assertThat(listener.ids()).containsExactly("later");
     }
@@ -170,7 +179,11 @@ class DeliveryTest extends Contract {
         clock.advance(Duration.ofSeconds(40));
         publish(event("new"));
 
-        assertThat(node.store().counts().backlog()).isEqualTo(new Backlog(2, 1, 40));
+        assertThat(node.store()
+                        .subscriptions()
+                        .backlogs(SubscriptionStore.ALL, clock.instant())
+                        .outbox())
+                .isEqualTo(new Backlog(2, 1, 40));
     }
 
     @Test

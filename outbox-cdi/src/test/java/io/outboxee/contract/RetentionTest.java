@@ -14,7 +14,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -87,6 +89,61 @@ class RetentionTest extends AdminContract {
         assertThat(admin().purgeInbox(DAY)).isEqualTo(3);
 
         assertThat(inbox()).containsExactlyInAnyOrder("failed", "pending", "from-php", hashed, "young");
+    }
+
+    @Test
+    void purgingTheInboxReadsLaraFlysTriedRowsAndNotItsBacklog() throws SQLException {
+        db.insertAsLaraFly("Waiting", "{}", "{}");
+        for (int rows = 1; rows < 4000; rows *= 2) {
+            db.update("INSERT INTO firefly_eda_outbox (destination, channel, event_type, payload, headers)"
+                    + " SELECT destination, channel, event_type, payload, headers FROM firefly_eda_outbox");
+        }
+        // An earlier release left these without an event id.
+        Map<String, String> tried = Map.of(
+                "failed", "status = 'FAILED', attempts = 3",
+                "retried", "attempts = 1, claimed_until = '2999-01-01 00:00:00'",
+                "crashed", "claimed_by = 'gone', claimed_until = '2001-01-01 00:00:00'");
+        tried.forEach((eventId, state) -> {
+            db.insertAsLaraFly(eventId, "{\"eventId\":\"" + eventId + "\",\"occurredAt\":1}", "{}");
+            db.update("UPDATE firefly_eda_outbox SET " + state + " WHERE event_type = ?", eventId);
+        });
+        handle("failed", "retried", "crashed", "finished");
+        clock.advance(DAY.multipliedBy(2));
+        List<String> statements = new ArrayList<>();
+        TestNode node = node();
+        node.dataSource = Connections.watched(db.pool, statements::add);
+
+        assertThat(admin(node.store(), clock).purgeInbox(DAY)).isOne();
+
+        assertThat(inbox()).containsExactlyInAnyOrderElementsOf(tried.keySet());
+        assertThat(statements)
+                .filteredOn(sql -> sql.contains("payload") && sql.contains("headers"))
+                .as("reads of up to 500 payloads")
+                .hasSizeBetween(1, 2);
+    }
+
+    @Test
+    void noEventGetsAnIdBelowThatOfACopy() {
+        TestNode node = node(
+                        Listener.named("model"), Listener.failingOn("first").in("mail"))
+                .drain();
+        publish(event("old"), event("first", "k"), event("last"));
+        node.drain();
+        long copied = id("first");
+        clock.advance(DAY);
+
+        assertThat(admin().purgePublished(Duration.ZERO)).isEqualTo(2);
+        if (target.database.isMySqlFamily()) {
+            // As a restart of MySQL 5.7 does, this makes the next id the highest in the table plus one.
+            db.update("ALTER TABLE firefly_eda_outbox AUTO_INCREMENT = 1");
+        }
+        publish(event("next"));
+        assertThat(id("next")).isGreaterThan(copied);
+
+        admin().discard(copied);
+        assertThat(admin().purgePublished(Duration.ZERO))
+                .as("with no copy left")
+                .isOne();
     }
 
     @Test

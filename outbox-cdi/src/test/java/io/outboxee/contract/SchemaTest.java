@@ -15,6 +15,7 @@ import io.outboxee.internal.store.jdbc.schema.Schema;
 import io.outboxee.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -97,7 +98,7 @@ class SchemaTest extends OwnDatabase {
         for (String name : List.of("firefly_eda_outbox", "shop", "x".repeat(44), "x".repeat(43) + "y")) {
             TableName outbox = TableName.parse(name);
             Schema further = new Schema(
-                    new Database(db.pool, outbox, Duration.ofSeconds(30), Runnable::run),
+                    new Database(db.pool, outbox, Duration.ofSeconds(30), Clock.systemUTC(), Runnable::run),
                     List.of("T1__annotations.sql"));
 
             assertThatThrownBy(() -> further.prepare(SchemaMode.VALIDATE))

@@ -131,6 +131,41 @@ class SearchTest extends AdminContract {
     }
 
     @Test
+    void eachKindOfWaitIsToldFromTheOthers() throws SQLException {
+        publish(
+                event("retried", "k"),
+                event("behind", "k"),
+                event("retried-without-key"),
+                delayed("delayed", clock.instant().plusSeconds(60)));
+        TestNode node = node(Listener.doing(event -> {
+            throw new IllegalStateException("no good");
+        }));
+        node.backoff = Duration.ofMinutes(1);
+        node.drain();
+        publish(event("leased"));
+        node.stepUntil(() -> db.count("claimed_by IS NOT NULL") == 1);
+        publish(event("due"));
+        Finder finder = admin().finder();
+        List<RowState> oldestLast =
+                finder.page(finder.select(all(), null), 10, 1).found();
+
+        assertThat(oldestLast)
+                .extracting(row -> row.phase(clock.instant()))
+                .containsExactly(
+                        RowState.Phase.DUE,
+                        RowState.Phase.LEASED,
+                        RowState.Phase.DELAYED,
+                        RowState.Phase.PUT_OFF,
+                        RowState.Phase.BEHIND_KEY,
+                        RowState.Phase.PUT_OFF);
+        for (RowState row : oldestLast) {
+            assertThat(node.store().hasDelayed(row.stored().eventId(), clock.instant()))
+                    .as("in SQL, of %s", row)
+                    .isEqualTo(row.wasDelayedByItsWriter());
+        }
+    }
+
+    @Test
     void aRowThatWasFailedByHandIsFound() {
         publish(new NewRow(
                 "delayed", "t", "d", "{}", Map.of(), null, clock.instant().plusSeconds(60), false));
@@ -143,12 +178,16 @@ class SearchTest extends AdminContract {
     void laraFlysRowsShowTheIdThatSubscribersSee() {
         db.insertAsLaraFly("OrderPlaced", "{\"eventId\":\"from-php\",\"occurredAt\":1}", "{}");
         db.insertAsLaraFly("Bare", "[]", "{}");
+        List<String> beforeAnyClaim = found(all());
+        for (String eventId : beforeAnyClaim) {
+            assertThat(found(all().withEventId(eventId))).containsExactly(eventId);
+        }
         Listener failing = Listener.doing(event -> {
             throw new IllegalStateException("no good");
         });
         node(failing).drain();
 
-        assertThat(found(failed())).hasSize(2).hasSameElementsAs(failing.ids());
+        assertThat(found(failed())).hasSize(2).hasSameElementsAs(failing.ids()).isEqualTo(beforeAnyClaim);
         for (String eventId : found(failed())) {
             assertThat(found(all().withEventId(eventId))).containsExactly(eventId);
         }

@@ -161,7 +161,7 @@ class SilentNetworkTest {
     }
 
     private Database database(DataSource dataSource) {
-        return new Database(dataSource, TableName.DEFAULT, SHORT, threads);
+        return new Database(dataSource, TableName.DEFAULT, SHORT, Clock.systemUTC(), threads);
     }
 
     private static long inbox(Database database) throws SQLException {

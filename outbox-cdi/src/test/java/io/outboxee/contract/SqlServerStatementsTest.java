@@ -18,6 +18,7 @@ import io.outboxee.internal.model.InboundMarks;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.ReceivedRow;
 import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestClock;
@@ -222,8 +223,13 @@ class SqlServerStatementsTest {
         node.drain();
 
         assertThat(node.engine.status().error()).isNull();
-        assertThat(store.counts().backlog().failed()).isOne();
-        assertThat(store.counts().backlogUpTo(5).failed()).isOne();
+        assertThat(store.subscriptions()
+                        .backlogs(SubscriptionStore.ALL, clock.instant())
+                        .outbox()
+                        .failed())
+                .isOne();
+        assertThat(store.subscriptions().backlogs(5, clock.instant()).outbox().failed())
+                .isOne();
         assertThat(List.of(store.firstTime("s", "e"), store.firstTime("s", "e")))
                 .containsExactly(true, false);
     }

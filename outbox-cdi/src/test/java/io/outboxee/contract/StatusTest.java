@@ -1,24 +1,39 @@
 package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreStatus;
+import io.outboxee.internal.config.SchemaMode;
+import io.outboxee.internal.config.StoreSettings;
+import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.engine.EngineStatus;
+import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.Backlog;
+import io.outboxee.internal.store.Heartbeats;
+import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.store.jdbc.connection.Loan;
+import io.outboxee.testing.TestDatabase;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What health, the gauges and the console are told. */
-class StatusTest extends Contract {
+class StatusTest extends SubscriptionContract {
 
-    private EngineStatus engine = new EngineStatus(true, null, null, null, null, Map.of());
+    private EngineStatus engine = new EngineStatus(true, null, null, null, null, Map.of(), 0);
 
     @Test
     void aSlowCountOfALargeBacklogHoldsUpNoReadingAndIsNotRepeatedAtOnce() {
@@ -26,7 +41,7 @@ class StatusTest extends Contract {
         AtomicBoolean reading = new AtomicBoolean();
         TestNode node = node();
         node.dataSource = Connections.watched(db.pool, sql -> {
-            if (sql.contains("MIN(") && !sql.contains("seen")) {
+            if (sql.contains("GROUP BY subscription") && !sql.contains("seen")) {
                 clock.advance(Duration.ofSeconds(5));
             }
         });
@@ -64,15 +79,15 @@ class StatusTest extends Contract {
         TestNode node = node();
         node.dataSource = Connections.watched(db.pool, sql -> {
             if (unreachable.get()) {
-                throw new SQLException("Connection reset");
+                throw new SQLException("Connection reset", "08006");
             }
         });
         StatusMonitor monitor = monitor(node, Runnable::run);
 
-        engine = new EngineStatus(false, "no such table", null, null, null, Map.of());
+        engine = new EngineStatus(false, "no such table", null, null, null, Map.of(), 0);
         assertThat(status(monitor)).isEqualTo(new StoreStatus.Down("jdbc/test", "no such table", null));
 
-        engine = new EngineStatus(true, "permission denied", null, null, "claims fail since noon", Map.of());
+        engine = new EngineStatus(true, "permission denied", null, null, "claims fail since noon", Map.of(), 0);
         assertThat(status(monitor))
                 .isInstanceOf(StoreStatus.Up.class)
                 .returns("permission denied", StoreStatus::error)
@@ -88,6 +103,123 @@ class StatusTest extends Contract {
         unreachable.set(false);
         clock.advance(Duration.ofSeconds(1));
         assertThat(status(monitor)).isInstanceOf(StoreStatus.Up.class);
+    }
+
+    @Test
+    void aReadingTakesAsManyStatementsForThirtySubscriptionsAsForTwo() {
+        assertThat(statementsOfAReading(30)).isEqualTo(statementsOfAReading(2));
+    }
+
+    /** Each subscription has a copy. */
+    private List<String> statementsOfAReading(int subscriptions) {
+        db.update("DELETE FROM firefly_eda_deliveries");
+        db.update("DELETE FROM firefly_eda_subscriptions");
+        TestNode node = node(IntStream.range(0, subscriptions)
+                        .mapToObj(i -> Listener.named("l" + i).in("s" + i))
+                        .toArray(Subscriber[]::new))
+                .drain();
+        db.update("UPDATE firefly_eda_subscriptions SET paused = 1");
+        publish(event("e" + subscriptions));
+        node.drain();
+        List<String> statements = new ArrayList<>();
+        TestNode reader = node();
+        reader.dataSource = Connections.watched(db.pool, statements::add);
+
+        assertThat(backlog(new StatusMonitor(reader.store(), () -> engine, 100, Runnable::run, clock))
+                        .pending())
+                .isEqualTo(subscriptions);
+        return statements;
+    }
+
+    @Test
+    void aPoolWithNoFreeConnectionIsNoOutageWhileWritesSucceed() throws SQLException {
+        try (HikariDataSource pool = db.newPool(config -> {
+            config.setMaximumPoolSize(1);
+            config.setConnectionTimeout(250);
+        })) {
+            TestNode node = node();
+            node.dataSource = pool;
+            JdbcStore store = node.store();
+            StatusMonitor monitor = new StatusMonitor(store, () -> engine, 10, Runnable::run, clock);
+            assertThat(backlog(monitor)).isEqualTo(Backlog.NONE);
+
+            try (Connection writers = pool.getConnection()) {
+                clock.advance(Duration.ofSeconds(1));
+                assertThat(backlog(monitor)).as("the last figures").isEqualTo(Backlog.NONE);
+                clock.advance(Duration.ofMinutes(1));
+                Loan.sharing(writers, () -> {
+                    store.insert(List.of(event("e")));
+                    return true;
+                });
+                assertThat(status(monitor)).isInstanceOf(StoreStatus.Busy.class);
+                assertThat(status(monitor).error()).contains("Connection is not available");
+
+                clock.advance(Duration.ofSeconds(11));
+                assertThat(status(monitor)).as("once nothing gets through").isInstanceOf(StoreStatus.Down.class);
+            }
+        }
+    }
+
+    @Test
+    void lockedCopiesAreNoOutage() throws SQLException {
+        assumeTrue(target.database == TestDatabase.POSTGRESQL);
+        try (Transaction locking = begin();
+                Statement lock = locking.connection().createStatement()) {
+            lock.execute("LOCK TABLE firefly_eda_deliveries");
+
+            StoreStatus status = status(monitor(node(), task -> new Thread(task).start()));
+
+            assertThat(status).isInstanceOf(StoreStatus.Busy.class);
+            assertThat(status.error()).contains("no answer");
+        }
+    }
+
+    @Test
+    void aReadingThatNeverReturnsIsAnOutageOnceTheHeartbeatsFailToo() throws SQLException {
+        assumeTrue(target.database != TestDatabase.SQLITE);
+        AtomicBoolean silent = new AtomicBoolean();
+        JdbcStore store = new JdbcStore(
+                "jdbc/test",
+                Connections.watched(db.pool, sql -> {
+                    if (silent.get()) {
+                        throw new SQLTimeoutException("Read timed out");
+                    }
+                }),
+                new StoreSettings(
+                        TableName.DEFAULT,
+                        "firefly_eda_events",
+                        target.strategy,
+                        SchemaMode.NONE,
+                        Duration.ofSeconds(30)),
+                clock,
+                task -> new Thread(task).start());
+        StatusMonitor monitor =
+                new StatusMonitor(store, () -> engine, 10, neverRun -> clock.advance(Duration.ofSeconds(2)), clock);
+
+        try (Heartbeats heartbeats =
+                store.reserveHeartbeats(Duration.ofSeconds(30)).orElseThrow()) {
+            clock.advance(Duration.ofMinutes(1));
+            heartbeats.report(new Heartbeats.Beat("node", 1, Duration.ofSeconds(30)));
+            assertThat(status(monitor)).isInstanceOf(StoreStatus.Busy.class);
+
+            silent.set(true);
+            clock.advance(Duration.ofSeconds(10));
+            assertThatThrownBy(() -> heartbeats.report(new Heartbeats.Beat("node", 2, Duration.ofSeconds(30))))
+                    .isInstanceOf(SQLException.class);
+            assertThat(status(monitor)).isInstanceOf(StoreStatus.Down.class);
+            assertThat(status(monitor).error()).contains("no answer");
+        }
+    }
+
+    @Test
+    void theShareOfRowsThatNeededACopyIsReported() {
+        TestNode node = node(Listener.named("model"), Listener.failingOn("e0").in("mail"))
+                .drain();
+        publish(events("e", 4, null));
+        engine = node.drain().engine.status();
+
+        assertThat(((StoreStatus.Up) status(monitor(node, Runnable::run))).copiedShare())
+                .isEqualTo(0.25);
     }
 
     private StatusMonitor monitor(TestNode node, Executor executor) {

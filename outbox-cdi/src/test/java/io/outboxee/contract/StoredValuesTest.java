@@ -9,6 +9,7 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
 import java.sql.Connection;
@@ -111,7 +112,12 @@ class StoredValuesTest extends Contract {
             time.advance(Duration.ofSeconds(300));
             second.drain();
             assertThat(rival.calls).isEmpty();
-            assertThat(second.store().counts().backlog().oldestPendingSeconds()).isEqualTo(300);
+            assertThat(second.store()
+                            .subscriptions()
+                            .backlogs(SubscriptionStore.ALL, time.instant())
+                            .outbox()
+                            .oldestPendingSeconds())
+                    .isEqualTo(300);
             time.advance(Duration.ofMillis(1));
             second.drain();
 
@@ -153,7 +159,11 @@ class StoredValuesTest extends Contract {
             node.dataSource = Connections.enlisted(connection);
             node.drain();
             node.table = TableName.parse("no_such_table");
-            assertThatThrownBy(() -> node.store().counts().backlog()).isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> node.store()
+                            .subscriptions()
+                            .backlogs(SubscriptionStore.ALL, clock.instant())
+                            .outbox())
+                    .isInstanceOf(SQLException.class);
 
             assertThat(connection.getAutoCommit()).isEqualTo(autoCommit);
             assertThat(connection.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);

@@ -43,6 +43,14 @@ class SubscriptionAdminTest extends SubscriptionContract {
         return node.drain();
     }
 
+    private Store heapWith(SubscriptionStore subscriptions) {
+        return Connections.intercept(
+                Store.class,
+                (method, arguments) -> method.getName().equals("subscriptions")
+                        ? subscriptions
+                        : Connections.call(heap, method, arguments));
+    }
+
     private void write(List<NewRow> rows) {
         if (heap == null) {
             publish(rows);
@@ -53,7 +61,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void defaultIsListedAndCanBePausedBeforeAnyIsNamed(boolean inMemory) {
+    void aSoleSubscriptionIsListedAndCanBePaused(boolean inMemory) {
         TestNode node = node(inMemory, model);
         Subscriptions subscriptions = subscriptionsOf(node, model);
         write(events("e", 3, "k"));
@@ -156,7 +164,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
                 .containsExactly(501L, 501L);
 
         assertThat(subscriptions.list()).extracting(SubscriptionInfo::name).containsExactly("default");
-        assertThat(store.backlogs(1, clock.instant()).copies()).isEmpty();
+        assertThat(store.queuesWithCopies()).isEmpty();
     }
 
     @Test
@@ -172,8 +180,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
             }
             return result;
         });
-        node.ownStore = Connections.intercept(
-                Store.class, (method, arguments) -> method.getName().equals("name") ? "memory" : contested);
+        node.ownStore = heapWith(contested);
 
         clock.advance(Duration.ofSeconds(11));
         assertThatIllegalStateException()
@@ -193,8 +200,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
             other.engine.refresh();
             return Connections.call(heap.subscriptions(), method, arguments);
         });
-        node.ownStore = Connections.intercept(
-                Store.class, (method, arguments) -> method.getName().equals("name") ? "memory" : beating);
+        node.ownStore = heapWith(beating);
 
         assertThatIllegalStateException()
                 .isThrownBy(() -> subscriptionsOf(node, model).remove("mail"))
@@ -237,9 +243,9 @@ class SubscriptionAdminTest extends SubscriptionContract {
         TestNode node =
                 node(false, model, failingWhile(new AtomicBoolean(true), "mail").in("mail"));
         subscriptionsOf(node).pause("default");
-        publish(event("routed", "k"));
+        publish(event("copied", "k"));
         node.drain();
-        publish(event("unrouted"));
+        publish(event("shared"));
         clock.advance(Duration.ofSeconds(9));
 
         StoreStatus.Up status = status(node);
@@ -251,7 +257,7 @@ class SubscriptionAdminTest extends SubscriptionContract {
                         SubscriptionInfo::pending,
                         SubscriptionInfo::failed,
                         SubscriptionInfo::paused)
-                .containsExactly(tuple("default", 1L, 0L, true), tuple("mail", 12L, 1L, false));
+                .containsExactly(tuple("default", 2L, 0L, true), tuple("mail", 13L, 1L, false));
     }
 
     private StoreStatus.Up status(TestNode node) {

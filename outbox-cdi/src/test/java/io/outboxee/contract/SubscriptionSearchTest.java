@@ -10,8 +10,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.OutboxAdmin;
 import io.outboxee.OutboxCounts;
 import io.outboxee.OutboxRow;
+import io.outboxee.SubscriptionInfo;
+import io.outboxee.Subscriptions;
 import io.outboxee.internal.admin.ErrorGroup;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.model.BlockedKey;
@@ -71,7 +74,7 @@ class SubscriptionSearchTest extends SubscriptionContract {
         assertThat(counts()).containsExactly(1L, 2L, 1L);
 
         clock.advance(Duration.ofSeconds(5));
-        assertThat(admin().purgePublished(Duration.ZERO)).isEqualTo(4);
+        assertThat(admin().purgePublished(Duration.ZERO)).as("all but the last").isEqualTo(3);
 
         assertThat(admin().find(all(), 10))
                 .extracting(OutboxRow::id, OutboxRow::eventId, OutboxRow::status)
@@ -159,7 +162,6 @@ class SubscriptionSearchTest extends SubscriptionContract {
         long id = id("mail");
         db.update("DELETE FROM firefly_eda_outbox");
 
-        assertThat(copies("id")).singleElement().asString().startsWith("-");
         assertThat(admin().event(id).orElseThrow())
                 .returns(large, EventEnvelope::payload)
                 .returns("mail", EventEnvelope::subscription);
@@ -170,11 +172,11 @@ class SubscriptionSearchTest extends SubscriptionContract {
     @Test
     void errorTextIsNoPatternAndPicksTheDeliveryThatHasIt() {
         mixed();
-        publish(event("unrouted"));
-        fail("unrouted", "100 per cent DOWN");
+        publish(event("shared"));
+        fail("shared", "100 per cent DOWN");
 
         assertThat(found(all().withErrorContaining("100%"))).containsExactly("mail", "mail+audit");
-        assertThat(found(all().withErrorContaining("Down"))).containsExactly("unrouted", "mail", "mail+audit");
+        assertThat(found(all().withErrorContaining("Down"))).containsExactly("shared", "mail", "mail+audit");
         assertThat(found(all().withErrorContaining("smtp_is"))).isEmpty();
         assertThat(admin().discard(failed().withErrorContaining("_full [c:\\]!")))
                 .isOne();
@@ -199,14 +201,98 @@ class SubscriptionSearchTest extends SubscriptionContract {
 
     @Test
     void withOneSubscriptionTheOutboxIsItsOwn() {
+        TestNode node = node(mail).drain();
         publish(event("e"));
-
-        assertThat(found(all().withSubscription("default"))).containsExactly("e");
+        assertThat(found(all().withSubscription("mail"))).containsExactly("e");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> found(all().withSubscription("defualt")))
-                .withMessageContainingAll("\"defualt\"", "\"default\"");
-        node(mail).drain();
+                .isThrownBy(() -> found(all().withSubscription("mial")))
+                .withMessageContainingAll("\"mial\"", "\"mail\"");
+        node.drain();
         assertThat(found(all().withSubscription("mail").withStatus(PUBLISHED))).containsExactly("e");
+    }
+
+    @Test
+    void aSharedRowIsPendingForAllThatWantItAndNoneOfThemAloneCanDiscardIt() {
+        TestNode node = node(
+                        new Listener("model", "thing.*", event -> {}),
+                        mail,
+                        new Listener("bills", "bill.*", event -> {}).in("bills"))
+                .drain();
+        publish(event("shared"), new NewRow("only-mail", "letter", "d", "{}", Map.of(), null, null, false));
+
+        assertThat(subscriptionsOf(node).list())
+                .extracting(SubscriptionInfo::name, SubscriptionInfo::pending)
+                .containsExactly(tuple("bills", 0L), tuple("default", 1L), tuple("mail", 2L));
+        assertThat(counts()).containsExactly(2L, 0L, 0L);
+        assertThat(found(all().withSubscription("mail"))).containsExactly("only-mail", "shared");
+        assertThat(found(all().withSubscription("default"))).containsExactly("shared");
+        assertThat(found(all().withSubscription("bills"))).isEmpty();
+
+        assertThat(admin().discard(all().withStatus(PENDING).withSubscription("mail")))
+                .isOne();
+        assertThat(found(all())).containsExactly("shared");
+    }
+
+    /** The listener {@code mail} fails on the first of three events of a key, all of which it missed while it was away. */
+    private TestNode withCopiesInAListenersOwnQueue() {
+        TestNode both = node(log, mail).drain();
+        TestNode without = node(log).drain();
+        publish(event("mail", "k"), event("second", "k"), event("third", "k"));
+        without.drain();
+        pass(5, both);
+        assertThat(copies("subscription")).hasSize(3).allMatch(queue -> queue.startsWith("listener-"));
+        return both;
+    }
+
+    @Test
+    void theCopiesInAListenersOwnQueueAreThoseOfItsSubscription() throws SQLException {
+        TestNode node = withCopiesInAListenersOwnQueue();
+        publish(event("in-the-outbox"));
+        Finder finder = admin().finder();
+        List<ErrorGroup> groups = finder.errors(IdSpan.newestFirst(all()), 1).found();
+
+        assertThat(subscriptionsOf(node).list())
+                .extracting(SubscriptionInfo::name, SubscriptionInfo::pending, SubscriptionInfo::failed)
+                .containsExactly(tuple("mail", 3L, 1L));
+        assertThat(found(all().withStatus(PENDING).withSubscription("mail")))
+                .containsExactly("in-the-outbox", "third", "second");
+        assertThat(found(failed().withSubscription("mail").withPartitionKey("k")))
+                .containsExactly("mail");
+        assertThat(admin().event(id("mail")).orElseThrow().subscription()).isEqualTo("mail");
+        assertThat(groups).extracting(group -> group.shared().subscription()).containsExactly("mail");
+        assertThat(finder.page(finder.select(failed(), groups.get(0).cause()), 10, 1)
+                        .found())
+                .hasSize(1);
+        assertThat(finder.blockedKeys(10, "mail"::equals))
+                .extracting(BlockedKey::key, BlockedKey::waiting)
+                .containsExactly(tuple("k", 2L));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() ->
+                        found(all().withSubscription(copies("subscription").get(0))));
+    }
+
+    @Test
+    void aDiscardInAListenersOwnQueueFollowsTheOrderingOfItsSubscription() {
+        TestNode node = withCopiesInAListenersOwnQueue();
+        OutboxAdmin admin = admin(node.store(), clock, "mail"::equals);
+
+        assertThat(admin.discard(id("second"))).isTrue();
+        assertThat(copies("event_id, claimed_until").get(1)).as("still parked").startsWith("third 9999");
+
+        assertThat(admin.discard(failed().withSubscription("mail"))).isOne();
+        node.drain();
+        assertThat(firstDeliveries(mail)).containsExactly("mail", "third");
+    }
+
+    @Test
+    void theCopiesOfAListenerThatIsNoLongerRegisteredStayInSight() {
+        withCopiesInAListenersOwnQueue();
+        db.update("DELETE FROM firefly_eda_subscriptions");
+        Subscriptions subscriptions = subscriptionsOf(node().drain());
+
+        assertThat(subscriptions.list()).extracting(SubscriptionInfo::name).containsExactly("removed-listeners");
+        assertThat(found(failed().withSubscription("removed-listeners"))).containsExactly("mail");
+        assertThat(subscriptions.remove("removed-listeners")).isEqualTo(3);
     }
 
     @Test
@@ -221,7 +307,7 @@ class SubscriptionSearchTest extends SubscriptionContract {
                 .extracting(
                         ErrorGroup::count,
                         ErrorGroup::newest,
-                        group -> group.example().subscription())
+                        group -> group.shared().subscription())
                 .containsExactly(tuple(2L, id("mail"), "mail"), tuple(1L, id("mail+audit"), "audit"));
         assertThat(finder.page(finder.select(failed(), groups.get(1).cause()), 10, 1)
                         .found())

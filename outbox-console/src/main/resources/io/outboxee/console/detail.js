@@ -53,7 +53,7 @@ function describe(row) {
         row.error.replaceAll('; caused by ', '\ncaused by '), row.thrownAt && `\nat ${row.thrownAt}`),
     ],
     facts([
-      ['Subscription', row.subscription],
+      ['Subscription', row.subscription ?? (row.subscriptions.join(', ') || null)],
       ['Waits for', waitsFor(row)],
       ['Event id', h('span', { class: 'code' }, row.eventId)],
       ['Key', keyLink(row.key)],
@@ -67,6 +67,7 @@ function describe(row) {
     row.deliveries.length > 0 && [h('h3', {}, 'In each subscription'), list(row.deliveries.map(copy => [
       statusBadge(copy),
       h('div', {}, h('b', {}, copy.subscription), ' ',
+        row.deliveries.some(other => other !== copy && other.subscription === copy.subscription) && `for ${copy.listeners.join(', ')} `,
         h('span', { class: 'quiet' }, copy.status === 'FINISHED' ? 'Delivered or discarded' : waitsFor(copy)),
         copy.error && errorLine(copy.error)),
       canChange(copy) && copy.token !== row.token && buttonsFor([copy]),

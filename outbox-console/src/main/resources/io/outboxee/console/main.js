@@ -74,6 +74,7 @@ function troubles({ state, problem: failure }) {
   }
   // The first of these causes the others.
   return failure ? problem(failure.message) : state?.down ? problem(state.down, 'The outbox is down: ') : [
+    state?.busy && problem(state.busy, 'The database is busy: '),
     state?.defects && problem(state.defects, 'The tables need mending: '),
     state?.stalled && problem(state.stalled, 'Delivery has stalled: '),
     state?.relayOutage && problem(state.relayOutage, 'The broker is down, and events wait for it: '),

@@ -9,9 +9,7 @@ import { current, link } from './route.js';
 const STATUS_CACHE = 1100;
 
 export function subscriptionsCard(state) {
-  const unrouted = state.subscriptions.reduce((rest, each) => rest - each.pending, state.pending);
-  const waiting = !state.pendingIsEstimate && unrouted > 0 && `${number(unrouted)} pending are not routed yet. `;
-  return card('Subscriptions', h('span', { class: 'quiet' }, waiting, scope(state)), table(COLUMNS, state.subscriptions));
+  return card('Subscriptions', h('span', { class: 'quiet' }, scope(state)), table(COLUMNS, state.subscriptions));
 }
 
 /** Whose work the rates, calls and nodes are. */
@@ -64,17 +62,14 @@ const COLUMNS = [
     cell: each => h('div', { class: 'actions' },
       each.paused ? button('Resume', () => resume(each), 'resume') : button('Pause', () => pause(each), 'pause'),
       button('Backfill', () => backfill(each), 'backfill'),
-      !each.deployed && live.state.hasSubscriptionTables && button('Remove', () => remove(each), 'discard')),
+      !each.deployed && button('Remove', () => remove(each), 'discard')),
   },
 ];
-
-const addsTables = () => !live.state.hasSubscriptionTables
-  && ' This outbox lacks the tables for subscriptions. They are made now if that is allowed; otherwise you get the SQL.';
 
 function pause({ name }) {
   change('pause', name, () => `Paused ${name}.`, {
     verb: 'Pause',
-    effect: ['Every node stops delivering it, also after a restart. Calls under way finish, and its events are kept.', addsTables()],
+    effect: 'Every node stops delivering it, also after a restart. Calls under way finish, and its events are kept.',
   });
 }
 
@@ -88,7 +83,7 @@ function backfill({ name }) {
     verb: 'Backfill',
     subject: h('label', { class: 'field' }, 'Events stored from (UTC)', since),
     effect: ['Its listeners get the published events from then on that are still kept, even those that they have had.',
-      ' Only idempotent ones skip a repeat. It delivers nothing else until all are copied, and this cannot be stopped.', addsTables()],
+      ' Only idempotent ones skip a repeat. It delivers nothing else until all are copied, and this cannot be stopped.'],
   }, () => since.reportValidity() && { since: `${since.value}Z` });
 }
 

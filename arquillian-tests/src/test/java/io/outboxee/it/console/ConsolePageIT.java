@@ -54,7 +54,7 @@ class ConsolePageIT {
         depot.awaitParked("sent");
         browser.open(depot.uri("/outbox"));
 
-        sees("main", "default", "this node only", "SQLite", "optimistic-lease", "out of paper");
+        sees("main", "default", "cover all nodes", "SQLite", "optimistic-lease", "out of paper");
         browser.screenshot("overview");
         browser.click("nav [data-view=subscribers]");
         sees("main", "audit", "print-label");

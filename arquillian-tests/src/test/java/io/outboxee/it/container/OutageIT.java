@@ -38,7 +38,7 @@ class OutageIT extends Outside {
                             .containsEntry("driver", "pgsql")
                             .containsEntry("claim-strategy", "skip-locked")
                             .containsEntry("pending", "1"));
-            assertHealthSeesAHungDatabase(database);
+            assertHealthTellsALockFromAnOutage(database);
         }
     }
 
@@ -70,12 +70,18 @@ class OutageIT extends Outside {
         }
     }
 
-    private void assertHealthSeesAHungDatabase(Database database) throws SQLException {
+    private void assertHealthTellsALockFromAnOutage(Database database) throws SQLException {
         try (Connection other = server.connect(database);
                 Statement lock = other.createStatement()) {
             lock.execute("BEGIN; LOCK TABLE firefly_eda_outbox");
-            assertThat(awaitHealth("DOWN").get("error")).contains("no answer");
+            eventually()
+                    .untilAsserted(() -> assertThat(awaitHealth("UP").get("error"))
+                            .isNotNull()
+                            .contains("cannot be counted"));
         }
+        server.proxy().cut();
+        assertThat(awaitHealth("DOWN")).containsKey("error");
+        server.proxy().restore();
         awaitHealth("UP");
     }
 }

@@ -1,11 +1,16 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.internal.model.ErrorCause;
-import io.outboxee.internal.model.FailedRow;
+import io.outboxee.internal.model.RowOutline;
 import io.outboxee.internal.model.RowRef;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -17,10 +22,16 @@ import java.util.stream.Collectors;
  */
 public record ErrorGroup(ErrorCause shared, long count, long newest, RowRef example, List<Variant> variants) {
 
-    /** The largest first. */
-    static List<ErrorGroup> of(List<FailedRow> failures) {
-        Map<ErrorCause, List<FailedRow>> groups = failures.stream()
-                .collect(Collectors.groupingBy(row -> row.cause().group()));
+    /** The largest first. The rows have their causes. An event that has failed twice in one subscription alike counts once. */
+    static List<ErrorGroup> of(List<RowOutline> failures) {
+        Set<List<Object>> seen = new HashSet<>();
+        Map<ErrorCause, List<RowOutline>> groups = new HashMap<>();
+        for (RowOutline row : failures) {
+            if (seen.add(List.of(row.outboxId(), String.valueOf(row.eventId()), causeOf(row)))) {
+                groups.computeIfAbsent(causeOf(row).group(), unused -> new ArrayList<>())
+                        .add(row);
+            }
+        }
         return groups.entrySet().stream()
                 .map(group -> of(group.getKey(), group.getValue()))
                 .sorted(Comparator.comparingLong(ErrorGroup::count)
@@ -29,12 +40,17 @@ public record ErrorGroup(ErrorCause shared, long count, long newest, RowRef exam
                 .toList();
     }
 
-    private static ErrorGroup of(ErrorCause shared, List<FailedRow> rows) {
-        FailedRow newest =
-                rows.stream().max(Comparator.comparingLong(FailedRow::id)).orElseThrow();
+    private static ErrorCause causeOf(RowOutline row) {
+        return Objects.requireNonNull(row.cause());
+    }
+
+    private static ErrorGroup of(ErrorCause shared, List<RowOutline> rows) {
+        RowOutline newest = rows.stream()
+                .max(Comparator.comparingLong(RowOutline::outboxId))
+                .orElseThrow();
         List<Variant> variants =
                 rows.stream()
-                        .collect(Collectors.groupingBy(FailedRow::cause, Collectors.counting()))
+                        .collect(Collectors.groupingBy(ErrorGroup::causeOf, Collectors.counting()))
                         .entrySet()
                         .stream()
                         .map(each -> new Variant(each.getKey(), each.getValue()))
@@ -42,7 +58,7 @@ public record ErrorGroup(ErrorCause shared, long count, long newest, RowRef exam
                                 .reversed()
                                 .thenComparing(variant -> variant.cause().message()))
                         .toList();
-        return new ErrorGroup(shared, rows.size(), newest.id(), newest.row(), variants);
+        return new ErrorGroup(shared, rows.size(), newest.outboxId(), newest.row(), variants);
     }
 
     /** By which a search finds them all. */

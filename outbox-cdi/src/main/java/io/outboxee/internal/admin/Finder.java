@@ -5,7 +5,6 @@ import io.outboxee.OutboxFilter;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.engine.Envelopes;
 import io.outboxee.internal.model.BlockedKey;
-import io.outboxee.internal.model.FailedRow;
 import io.outboxee.internal.model.IdSpan;
 import io.outboxee.internal.model.Match;
 import io.outboxee.internal.model.Page;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
@@ -43,17 +43,29 @@ public final class Finder {
         this.decoder = decoder;
     }
 
-    /** The rows that match a filter and, if one is given, have an error of that cause. */
+    /**
+     * The rows that match a filter and, if one is given, have an error of that cause.
+     *
+     * @throws IllegalArgumentException if the filter names a subscription that is not known
+     */
     public Selection select(OutboxFilter filter, @Nullable String cause) throws SQLException {
+        Registry registry = registry();
+        String name = filter.subscription().orElse(null);
+        if (name != null && registry.find(name).isEmpty()) {
+            Set<String> known = Roster.read(store.subscriptions()).names();
+            if (!known.contains(name)) {
+                throw new IllegalArgumentException(SubscriptionName.unknown(name, known));
+            }
+        }
         List<Long> derived = new ArrayList<>();
         if (filter.eventId().isPresent()) {
-            forEachDerivedId((eventId, rowId) -> {
+            forEachDerivedId(Integer.MAX_VALUE, (eventId, rowId) -> {
                 if (eventId.equals(filter.eventId().get())) {
                     derived.add(rowId);
                 }
             });
         }
-        return new Selection(filter, cause, derived.stream().distinct().toList());
+        return new Selection(filter, cause, derived, registry);
     }
 
     /** The newest matches. After the given number of windows it stops short, and says where to go on. */
@@ -64,7 +76,7 @@ public final class Finder {
 
     /** The first matches in a span. The predicate is given the windows read so far, and may stop it short. */
     public Page<Listed> list(Selection selection, IdSpan span, int limit, IntPredicate goOn) throws SQLException {
-        EventSearch search = new EventSearch(store, selection);
+        EventSearch search = new EventSearch(store, selection, false);
         List<Match> found = new ArrayList<>();
         IdSpan rest = span;
         for (int window = 0; rest != null && found.size() < limit && goOn.test(window); window++) {
@@ -84,10 +96,13 @@ public final class Finder {
         return new Page<>(listed, rest);
     }
 
-    /** Counts the matches in a span that goes oldest first. If the selection has a status, it keeps them for a change. */
+    /**
+     * Counts the matches in a span that goes oldest first. If the selection has a status, it keeps them for a change. It then
+     * leaves out the outbox rows that the selection's subscription shares with others, as a discard would take those from all.
+     */
     public Counted count(Selection selection, IdSpan span) throws SQLException {
-        EventSearch search = new EventSearch(store, selection);
         Status status = selection.status().orElse(null);
+        EventSearch search = new EventSearch(store, selection, status != null);
         List<String> batches = new ArrayList<>();
         List<Match> batch = new ArrayList<>();
         long count = 0;
@@ -123,10 +138,11 @@ public final class Finder {
 
     /** The same for as many windows as the predicate allows. */
     public Page<ErrorGroup> errors(IdSpan span, IntPredicate goOn) throws SQLException {
-        List<FailedRow> failures = new ArrayList<>();
+        EventSearch search = new EventSearch(store, select(OutboxFilter.failed(), Selection.ANY_CAUSE), false);
+        List<RowOutline> failures = new ArrayList<>();
         IdSpan rest = span;
         for (int window = 0; rest != null && goOn.test(window); window++) {
-            Page<FailedRow> step = EventSearch.failures(store, rest);
+            Page<RowOutline> step = search.nextRows(rest, Search.WINDOW);
             failures.addAll(step.found());
             rest = step.rest();
         }
@@ -135,7 +151,7 @@ public final class Finder {
 
     /** The outbox row with this id, if it is still there, and every copy under it. */
     public List<RowState> deliveries(long id) throws SQLException {
-        List<RowRef> refs = store.copies().outlines(List.of(id)).stream()
+        List<RowRef> refs = EventSearch.outlines(store, List.of(id)).stream()
                 .map(RowOutline::row)
                 .toList();
         return List.copyOf(rows(refs).values());
@@ -143,7 +159,7 @@ public final class Finder {
 
     /** An event, by its first delivery in its worst state. */
     public Optional<RowState> row(long id) throws SQLException {
-        List<RowRef> first = EventSearch.byId(store, id)
+        List<RowRef> first = EventSearch.byId(store, registry(), id)
                 .map(match -> match.rows().get(0))
                 .stream()
                 .toList();
@@ -154,25 +170,22 @@ public final class Finder {
     public Map<RowRef, RowState> rows(List<RowRef> refs) throws SQLException {
         Map<Boolean, List<Long>> ids = refs.stream()
                 .collect(Collectors.partitioningBy(
-                        ref -> ref.subscription() == null, Collectors.mapping(RowRef::id, Collectors.toList())));
+                        ref -> ref.queue() == null, Collectors.mapping(RowRef::id, Collectors.toList())));
         List<RowState> rows = new ArrayList<>(store.search().rows(ids.getOrDefault(true, List.of())));
-        List<Long> copied = ids.getOrDefault(false, List.of());
-        if (!copied.isEmpty()) {
-            rows.addAll(store.copies().rows(copied));
-        }
+        rows.addAll(store.copies().rows(ids.getOrDefault(false, List.of())));
         return rows.stream().collect(Collectors.toMap(RowState::ref, row -> row));
     }
 
-    /** Those with the most rows first. A key is listed once for each subscription in which it is blocked. */
+    /** Those with the most rows first. A key is listed once for each queue in which it is blocked. */
     public List<BlockedKey> blockedKeys(int limit, Predicate<String> blocksOnFailure) throws SQLException {
         Roster roster = Roster.read(store.subscriptions());
         List<BlockedKey> keys = new ArrayList<>();
-        if (roster.outboxBlocks(blocksOnFailure)) {
-            keys.addAll(store.search().blockedKeys(limit));
+        if (roster.registry().blocksOnFailure(Registry.OUTBOX, blocksOnFailure)) {
+            keys.addAll(store.search().blockedKeys(null, limit));
         }
-        for (String name : roster.withCopies()) {
-            if (blocksOnFailure.test(name)) {
-                keys.addAll(store.copies().blockedKeys(name, limit));
+        for (String queue : roster.withCopies()) {
+            if (roster.registry().blocksOnFailure(queue, blocksOnFailure)) {
+                keys.addAll(store.copies().blockedKeys(queue, limit));
             }
         }
         return keys.stream()
@@ -182,43 +195,43 @@ public final class Finder {
     }
 
     public Registry registry() throws SQLException {
-        return store.subscriptions().survey().registry();
+        return store.subscriptions().registry();
     }
 
     public long lastId() throws SQLException {
-        return EventSearch.lastId(store);
+        return store.subscriptions().lastOutboxId();
     }
 
+    /** The event as its subscription gets it. For an outbox row that several share, that is the first of them by name. */
     public EventEnvelope open(RowState row) throws SQLException {
-        String queue = Objects.requireNonNullElse(row.ref().subscription(), Registry.OUTBOX);
+        Registry registry = registry();
+        String queue = row.queue();
+        List<String> names = queue == null
+                ? registry.subscriptionsWanting(row.stored().eventType())
+                : List.of(registry.subscriptionOf(queue));
         return new Envelopes(store, decoder)
                 .openAnyhow(
-                        queue,
+                        Objects.requireNonNullElse(queue, Registry.OUTBOX),
                         row.stored(),
-                        queue.equals(Registry.OUTBOX) ? SubscriptionName.DEFAULT : queue,
+                        names.isEmpty() ? SubscriptionName.DEFAULT : names.get(0),
                         row.stored().attempts());
     }
 
     public String eventId(RowState row) throws SQLException {
         String stored = row.stored().eventId();
-        return stored == null ? open(row).eventId() : stored;
+        return stored != null
+                ? stored
+                : new Envelopes(store, decoder)
+                        .openAnyhow(Registry.OUTBOX, row.stored(), SubscriptionName.DEFAULT, 0)
+                        .eventId();
     }
 
-    /** Gives the event id and row id of each unfinished row of LaraFly's, which no column holds. */
-    void forEachDerivedId(ObjLongConsumer<String> action) throws SQLException {
-        // Pending comes twice so that no row slips by, whether it fails or is replayed meanwhile.
-        for (Status status : List.of(Status.PENDING, Status.FAILED, Status.PENDING)) {
-            IdSpan rest = IdSpan.oldestFirst(OutboxFilter.all());
-            while (rest != null) {
-                Page<Long> step = store.search().withoutEventId(status, rest);
-                List<Long> ids = step.found();
-                for (int from = 0; from < ids.size(); from += ROWS_IN_MEMORY) {
-                    List<Long> piece = ids.subList(from, Math.min(ids.size(), from + ROWS_IN_MEMORY));
-                    for (RowState row : store.search().rows(piece)) {
-                        action.accept(eventId(row), row.id());
-                    }
-                }
-                rest = step.rest();
+    /** Gives the event id and row id of each row of {@link Search#withoutEventId}. That takes reading their payloads. */
+    void forEachDerivedId(int fromBacklog, ObjLongConsumer<String> action) throws SQLException {
+        List<Long> ids = store.search().withoutEventId(fromBacklog);
+        for (int from = 0; from < ids.size(); from += ROWS_IN_MEMORY) {
+            for (RowState row : store.search().rows(ids.subList(from, Math.min(ids.size(), from + ROWS_IN_MEMORY)))) {
+                action.accept(eventId(row), row.id());
             }
         }
     }

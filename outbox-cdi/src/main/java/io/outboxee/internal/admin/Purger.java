@@ -19,6 +19,9 @@ public final class Purger {
 
     // Event ids are random, so each deleted row dirties an index page of its own.
     private static final int BATCH = 100;
+    // Only a row that has been tried can have an inbox entry. Those that an earlier release handed back when it stopped
+    // look untried, but they are the oldest of LaraFly's backlog.
+    private static final int HEAD_OF_BACKLOG = 500;
 
     private final SearchableStore store;
     private final List<SearchableStore> outboxes;
@@ -93,7 +96,7 @@ public final class Purger {
         Set<String> eventIds = new HashSet<>();
         for (SearchableStore outbox : outboxes) {
             new Finder(outbox, PayloadCodec.standard()::read)
-                    .forEachDerivedId((eventId, rowId) -> eventIds.add(eventId));
+                    .forEachDerivedId(HEAD_OF_BACKLOG, (eventId, rowId) -> eventIds.add(eventId));
         }
         return eventIds;
     }

@@ -1,13 +1,15 @@
 package io.outboxee.internal.admin;
 
+import io.outboxee.internal.engine.order.KeyHeads;
 import io.outboxee.internal.model.Fate;
 import io.outboxee.internal.model.Match;
-import io.outboxee.internal.model.RowOutline;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Selection;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.CopySearch;
+import io.outboxee.internal.store.Repair;
+import io.outboxee.internal.store.Search;
 import io.outboxee.internal.store.SearchableStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -90,10 +92,10 @@ public final class Repairer {
     public Map<Fate, Long> fates(List<Match> events) throws SQLException {
         Map<RowRef, Fate> unfinished = new HashMap<>();
         for (Map.Entry<Target, List<Long>> each : byTarget(events).entrySet()) {
-            String subscription = each.getKey().subscription();
-            store.repair(subscription)
+            String queue = each.getKey().queue();
+            store.repair(queue)
                     .fates(each.getValue())
-                    .forEach((id, fate) -> unfinished.put(new RowRef(subscription, id), fate));
+                    .forEach((id, fate) -> unfinished.put(new RowRef(queue, id), fate));
         }
         Map<Fate, Long> counts = new EnumMap<>(Fate.class);
         for (Match event : events) {
@@ -106,16 +108,15 @@ public final class Repairer {
         return counts;
     }
 
-    // An event that has failed in one subscription may wait in another, and one that was not routed yet may be by now.
+    // An event that has failed in one subscription may wait in another, and an outbox row may have been copied by now.
     private List<Match> followers(List<Match> events) throws SQLException {
-        CopySearch copies = store.copies();
+        Search copies = store.copies();
+        Registry registry = store.subscriptions().registry();
         Set<RowRef> picked =
                 events.stream().flatMap(event -> event.rows().stream()).collect(Collectors.toSet());
         List<RowState> rows = copies.rows(
                 copies.outlines(events.stream().map(Match::id).distinct().toList()).stream()
-                        .map(RowOutline::row)
-                        .filter(row -> row.subscription() != null)
-                        .map(RowRef::id)
+                        .map(copy -> copy.row().id())
                         .toList());
         Set<List<String>> freed = new HashSet<>();
         List<Match> followers = new ArrayList<>();
@@ -123,10 +124,10 @@ public final class Repairer {
                 rows.stream().sorted(Comparator.comparingLong(RowState::id)).toList()) {
             String key = row.stored().key();
             if (key != null) {
-                List<String> queue = List.of(Objects.requireNonNull(row.ref().subscription()), key);
+                List<String> line = List.of(registry.subscriptionOf(Objects.requireNonNull(row.queue())), key);
                 if (picked.contains(row.ref())) {
-                    freed.add(queue);
-                } else if (row.status() == Status.PENDING && freed.contains(queue)) {
+                    freed.add(line);
+                } else if (row.status() == Status.PENDING && freed.contains(line)) {
                     followers.add(new Match(row.id(), Status.PENDING, List.of(row.ref())));
                 }
             }
@@ -141,7 +142,7 @@ public final class Repairer {
         Set<RowRef> changed = new HashSet<>();
         for (Map.Entry<Target, List<Long>> each : byTarget(all).entrySet()) {
             for (long id : change(action, each.getKey(), each.getValue())) {
-                changed.add(new RowRef(each.getKey().subscription(), id));
+                changed.add(new RowRef(each.getKey().queue(), id));
             }
         }
         wake.run();
@@ -157,11 +158,11 @@ public final class Repairer {
     private static Map<Target, List<Long>> byTarget(List<Match> events) {
         Map<Target, List<Long>> ids =
                 new TreeMap<>(Comparator.comparing((Target target) -> target.status() != Status.PENDING)
-                        .thenComparing(target -> Objects.requireNonNullElse(target.subscription(), ""))
+                        .thenComparing(target -> Objects.requireNonNullElse(target.queue(), Registry.OUTBOX))
                         .thenComparing(target -> String.valueOf(target.status())));
         for (Match event : events) {
             for (RowRef row : event.rows()) {
-                ids.computeIfAbsent(new Target(row.subscription(), event.status()), unused -> new ArrayList<>())
+                ids.computeIfAbsent(new Target(row.queue(), event.status()), unused -> new ArrayList<>())
                         .add(row.id());
             }
         }
@@ -169,14 +170,16 @@ public final class Repairer {
     }
 
     private List<Long> change(Action action, Target target, List<Long> ids) throws SQLException {
-        String subscription = target.subscription();
+        Repair repair = store.repair(target.queue());
         if (action == Action.REPLAY) {
-            return store.repair(subscription).replay(ids);
+            return repair.replay(ids);
         }
-        boolean blocks = subscription == null
-                ? Roster.read(store.subscriptions()).outboxBlocks(blocksOnFailure)
-                : blocksOnFailure.test(subscription);
-        return store.repair(subscription).discard(ids, target.status(), blocks);
+        String queue = Objects.requireNonNullElse(target.queue(), Registry.OUTBOX);
+        boolean blocks = store.subscriptions().registry().blocksOnFailure(queue, blocksOnFailure);
+        Set<String> keys = repair.keysOf(ids);
+        List<Long> deleted = repair.discard(ids, target.status());
+        KeyHeads.release(store.table(queue), keys, blocks);
+        return deleted;
     }
 
     /** What can be done about a row. */
@@ -198,6 +201,5 @@ public final class Repairer {
     }
 
     /** The rows that one statement changes. */
-    private record Target(
-            @Nullable String subscription, @Nullable Status status) {}
+    private record Target(@Nullable String queue, @Nullable Status status) {}
 }

@@ -30,7 +30,7 @@ public record Snapshot(List<String> batches) {
 
     public static final int BATCH = 500;
 
-    // An event has a row for each subscription.
+    // An event may have a copy in each queue.
     private static final int MOST_ROWS = 200 * BATCH;
     private static final List<Status> STATUSES = List.of(Status.PENDING, Status.PUBLISHED, Status.FAILED);
 
@@ -51,8 +51,8 @@ public record Snapshot(List<String> batches) {
                 out.writeByte(STATUSES.indexOf(Objects.requireNonNull(event.status())));
                 out.writeShort(event.rows().size());
                 for (RowRef row : event.rows()) {
-                    out.writeUTF(Objects.requireNonNullElse(row.subscription(), ""));
-                    if (row.subscription() != null) {
+                    out.writeUTF(Objects.requireNonNullElse(row.queue(), ""));
+                    if (row.queue() != null) {
                         out.writeLong(row.id() - lastRow);
                         lastRow = row.id();
                     }
@@ -90,12 +90,12 @@ public record Snapshot(List<String> batches) {
             List<RowRef> rows = new ArrayList<>();
             for (int more = in.readShort(); more > 0; more--) {
                 Objects.checkIndex(allRows++, MOST_ROWS);
-                String subscription = in.readUTF();
-                if (subscription.isEmpty()) {
+                String queue = in.readUTF();
+                if (queue.isEmpty()) {
                     rows.add(RowRef.inOutbox(lastEvent));
                 } else {
                     lastRow += in.readLong();
-                    rows.add(new RowRef(SubscriptionName.checked(subscription), lastRow));
+                    rows.add(new RowRef(SubscriptionName.checked(queue), lastRow));
                 }
             }
             events.add(new Match(lastEvent, status, rows));

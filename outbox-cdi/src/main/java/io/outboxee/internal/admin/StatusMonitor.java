@@ -27,10 +27,14 @@ import org.jspecify.annotations.Nullable;
  * The status of one store, for health, metrics and the console alike. However many ask, its backlog is counted once a
  * second at most, and only up to a limit. A larger one is also counted in full, the less often the longer that takes: a
  * slow count must neither turn health down nor keep the database busy.
+ *
+ * <p>A count that fails or is late does not show that the database is down, as it may only have met a lock or queued for a
+ * connection. Under load that would take every node out of service at once. So the store is down only if the failure says
+ * so, or if the database has lately answered nothing else either.
  */
 public final class StatusMonitor {
 
-    /** How many rows of each status a quick count looks at. */
+    /** How many rows of each part of the {@link Backlogs} a quick count looks at. */
     public static final int QUICK_ROWS = 5000;
 
     private static final System.Logger LOG = System.getLogger(StatusMonitor.class.getName());
@@ -38,6 +42,8 @@ public final class StatusMonitor {
     private static final Duration FRESH = Duration.ofSeconds(1);
     private static final Duration WAIT_FOR_FULL_COUNT = Duration.ofSeconds(1);
     private static final Duration RECENT_FULL_COUNT = Duration.ofSeconds(15);
+    private static final Duration RECENT_READING = Duration.ofSeconds(15);
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
     private static final int REST_PER_WORK = 10;
 
     private final SearchableStore store;
@@ -46,6 +52,7 @@ public final class StatusMonitor {
     private final Clock clock;
     private final SharedRead<Reading> quick;
     private final SharedRead<Backlogs> full;
+    private volatile @Nullable Reading lastReading;
     private volatile @Nullable Backlogs lastFull;
     private volatile Instant lastFullAt = Instant.EPOCH;
 
@@ -69,86 +76,102 @@ public final class StatusMonitor {
     private Supplier<StoreStatus> start() {
         EngineStatus state = engine.get();
         if (!state.ready()) {
-            return () -> down(Objects.requireNonNullElse(state.error(), "The tables are not ready yet"), state);
+            return () -> new StoreStatus.Down(
+                    store.name(),
+                    Objects.requireNonNullElse(state.error(), "The tables are not ready yet"),
+                    state.stall());
         }
         SharedRead<Reading>.Run run = quick.current();
         return () -> {
             try {
-                Reading reading = run.await(PATIENCE);
-                return new StoreStatus.Up(
-                        store.name(),
-                        reading.store(),
-                        reading.backlog(),
-                        reading.subscriptions(),
-                        reading.registry(),
-                        stalls(reading, state),
-                        state.defects(),
-                        state.relayOutage(),
-                        state.error(),
-                        state.stall());
+                return up(run.await(PATIENCE), state, state.error());
             } catch (TimeoutException e) {
-                return down("The database gave no answer within " + PATIENCE.toMillis() + " ms", state);
+                return unread("The database gave no answer within " + PATIENCE.toMillis() + " ms", false, state);
             } catch (ExecutionException failed) {
-                return down(LogText.describe(Objects.requireNonNull(failed.getCause())), state);
+                Throwable cause = Objects.requireNonNull(failed.getCause());
+                return unread(
+                        LogText.describe(cause),
+                        cause instanceof SQLException failure && store.meansDown(failure),
+                        state);
             }
         };
     }
 
-    private StoreStatus down(String error, EngineStatus state) {
-        return new StoreStatus.Down(store.name(), error, state.stall());
+    private StoreStatus unread(String error, boolean surelyDown, EngineStatus state) {
+        if (surelyDown || !isWithin(LONGEST_SILENCE, store.lastAnswer())) {
+            return new StoreStatus.Down(store.name(), error, state.stall());
+        }
+        Reading last = lastReading;
+        String reason = "The backlog cannot be counted just now: " + error;
+        return last != null && isWithin(RECENT_READING, last.time())
+                ? up(last, state, reason)
+                : new StoreStatus.Busy(store.name(), reason, state.stall());
     }
 
-    private static Map<String, String> stalls(Reading reading, EngineStatus state) {
+    // The clock may have been set back.
+    private boolean isWithin(Duration age, Instant time) {
+        return Duration.between(time, clock.instant()).abs().compareTo(age) < 0;
+    }
+
+    private StoreStatus up(Reading reading, EngineStatus state, @Nullable String error) {
         Map<String, String> stalls = new HashMap<>(state.stalls());
-        if (reading.direct() != null && state.stall() != null) {
-            stalls.putIfAbsent(reading.direct(), state.stall());
+        String stall = state.stall();
+        if (stall != null) {
+            reading.registry().sole().ifPresent(sole -> stalls.putIfAbsent(sole.name(), stall));
         }
-        return stalls;
+        return new StoreStatus.Up(
+                store.name(),
+                reading.store(),
+                reading.backlog(),
+                state.copiedShare(),
+                reading.subscriptions(),
+                reading.registry(),
+                stalls,
+                state.defects(),
+                state.relayOutage(),
+                error,
+                stall);
     }
 
     private Reading read() throws SQLException {
         Backlogs backlogs = backlogs();
-
-        Registry registry = store.subscriptions().survey().registry();
-        return new Reading(
-                store.describe(),
-                backlogs.total(),
-                Roster.describe(registry, backlogs, List.of()),
-                registry,
-                new Roster(registry, backlogs.copies().keySet()).direct().orElse(null));
+        Registry registry = store.subscriptions().registry();
+        Reading reading = new Reading(
+                clock.instant(), store.describe(), backlogs.total(), Roster.describe(registry, backlogs), registry);
+        lastReading = reading;
+        return reading;
     }
 
-    /** Each is exact below {@code quickRows}. Above, the latest full count, or that number until there is one. */
+    /** Each part is exact below {@code quickRows}. Above, it is the latest full count, or so many rows until there is one. */
     private Backlogs backlogs() throws SQLException {
         Backlogs seen = store.subscriptions().backlogs(quickRows, clock.instant());
-        if (isWhole(seen.outbox()) && seen.copies().values().stream().allMatch(this::isWhole)) {
+        if (!isLarge(seen.pendingByType()) && !isLarge(seen.failedByType()) && !isLarge(seen.copies())) {
             lastFull = null;
             return seen;
         }
         try {
             // A recent count will do while the next one runs.
-            boolean recent = lastFull != null && clock.instant().isBefore(lastFullAt.plus(RECENT_FULL_COUNT));
+            boolean recent = lastFull != null && isWithin(RECENT_FULL_COUNT, lastFullAt);
             full.current().await(recent ? Duration.ZERO : WAIT_FOR_FULL_COUNT);
         } catch (ExecutionException | TimeoutException notYet) {
             LOG.log(System.Logger.Level.DEBUG, "The backlog has not been counted in full", notYet);
         }
         Backlogs all = lastFull;
-        if (all == null) {
-            return seen;
-        }
-        Map<String, Backlog> copies = new HashMap<>(seen.copies());
-        copies.replaceAll((name, backlog) -> best(backlog, all.of(name)));
-        return new Backlogs(best(seen.outbox(), all.outbox()), copies);
+        return all == null
+                ? seen
+                : new Backlogs(
+                        best(seen.pendingByType(), all.pendingByType()),
+                        best(seen.failedByType(), all.failedByType()),
+                        best(seen.copies(), all.copies()));
     }
 
-    private boolean isWhole(Backlog seen) {
-        return seen.pending() < quickRows && seen.failed() < quickRows;
+    private Map<String, Backlog> best(Map<String, Backlog> seen, Map<String, Backlog> all) {
+        return isLarge(seen) && isLarge(all) ? all : seen;
     }
 
-    private Backlog best(Backlog seen, Backlog all) {
-        Backlog pending = seen.pending() < quickRows || all.pending() < quickRows ? seen : all;
-        long failed = seen.failed() < quickRows ? seen.failed() : Math.max(quickRows, all.failed());
-        return new Backlog(pending.pending(), failed, pending.oldestPendingSeconds());
+    private boolean isLarge(Map<String, Backlog> part) {
+        Backlog sum = Backlogs.sum(part, name -> true);
+        return sum.pending() + sum.failed() >= quickRows;
     }
 
     private Backlogs countInFull() throws SQLException {
@@ -159,9 +182,9 @@ public final class StatusMonitor {
     }
 
     private record Reading(
+            Instant time,
             StoreDescription store,
             Backlog backlog,
             List<SubscriptionInfo> subscriptions,
-            Registry registry,
-            @Nullable String direct) {}
+            Registry registry) {}
 }

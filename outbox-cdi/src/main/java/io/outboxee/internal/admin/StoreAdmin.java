@@ -11,6 +11,7 @@ import io.outboxee.internal.model.Backlogs;
 import io.outboxee.internal.model.CopiedEvents;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Match;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Selection;
 import io.outboxee.internal.model.Status;
@@ -83,7 +84,7 @@ public final class StoreAdmin implements OutboxAdmin {
                     Status.FAILED, backlogs.outbox().failed(),
                     Status.PUBLISHED, store.counts().published()));
             if (!backlogs.copies().isEmpty()) {
-                for (CopiedEvents copied : store.copies().countEvents()) {
+                for (CopiedEvents copied : store.counts().copiedEvents()) {
                     Status worst = copied.worst();
                     if (copied.inOutbox() != null) {
                         worst = worst.orWorse(copied.inOutbox());
@@ -179,8 +180,9 @@ public final class StoreAdmin implements OutboxAdmin {
     private long repair(Action action, Collection<Long> ids) {
         return run(() -> {
             List<Match> picked = new ArrayList<>();
+            Registry registry = finder.registry();
             for (long id : ids) {
-                EventSearch.byId(store, id).ifPresent(picked::add);
+                EventSearch.byId(store, registry, id).ifPresent(picked::add);
             }
             LongAdder changed = new LongAdder();
             repairer.repair(action, picked, events -> changed.add(events.size()));

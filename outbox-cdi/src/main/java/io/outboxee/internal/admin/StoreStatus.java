@@ -14,7 +14,7 @@ public sealed interface StoreStatus {
     /** The data source's JNDI name. */
     String connection();
 
-    /** Why it is down or, if it is up, why this node's claims or settlements fail. */
+    /** Why it is down or busy or, if it is up, why this node's claims or settlements fail. */
     @Nullable
     String error();
 
@@ -26,7 +26,7 @@ public sealed interface StoreStatus {
      * Events can be written, whether or not they are being delivered.
      *
      * @param backlog of the outbox and all subscriptions together
-     *
+     * @param copiedShare of the outbox rows that this node has published, the share that needed a copy
      * @param stalls by subscription
      * @param defects what an administrator must mend about the tables
      */
@@ -34,6 +34,7 @@ public sealed interface StoreStatus {
             String connection,
             StoreDescription store,
             Backlog backlog,
+            double copiedShare,
             List<SubscriptionInfo> subscriptions,
             Registry registry,
             Map<String, String> stalls,
@@ -43,6 +44,9 @@ public sealed interface StoreStatus {
             @Nullable String stall)
             implements StoreStatus {}
 
-    /** The tables are not ready, or cannot be read. */
+    /** The database answers, but a lock or a pool with no free connection keeps the tables from being counted. */
+    record Busy(String connection, String error, @Nullable String stall) implements StoreStatus {}
+
+    /** The tables are not ready or are gone, or the database does not answer. */
     record Down(String connection, String error, @Nullable String stall) implements StoreStatus {}
 }

@@ -57,10 +57,7 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     @Override
     public List<SubscriptionInfo> list() {
-        return run(() -> Roster.describe(
-                store.survey().registry(),
-                store.backlogs(SubscriptionStore.ALL, clock.instant()),
-                node.idsIn(SubscriptionName.DEFAULT)));
+        return run(() -> Roster.describe(store.registry(), store.backlogs(SubscriptionStore.ALL, clock.instant())));
     }
 
     @Override
@@ -124,7 +121,7 @@ public final class SubscriptionAdmin implements Subscriptions {
             }
 
             awaitSilence(name);
-            List<String> queues = store.survey().registry().queuesOf(name);
+            Set<String> queues = Roster.read(store).queuesOf(name);
             change(
                     name,
                     registry -> registry.find(name)
@@ -157,7 +154,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     }
 
     private Instant lastHeard(String name) throws SQLException {
-        return store.survey().registry().find(name).stream()
+        return store.registry().find(name).stream()
                 .flatMap(state -> state.registrations().stream())
                 .filter(each -> !each.nodes().isEmpty())
                 .map(Registration::seenAt)
@@ -165,12 +162,12 @@ public final class SubscriptionAdmin implements Subscriptions {
                 .orElse(Instant.EPOCH);
     }
 
-    private long deleteCopies(String name, List<String> queues) throws SQLException {
+    private long deleteCopies(String name, Set<String> queues) throws SQLException {
         Throttle throttle = new Throttle();
         long deleted = 0;
         Deque<String> left = new ArrayDeque<>(queues);
         while (!left.isEmpty()) {
-            stillUnused(name, store.survey().registry());
+            stillUnused(name, store.registry());
             int step = store.deleteCopies(left.element());
             if (step == 0) {
                 left.remove();
@@ -211,8 +208,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     private SubscriptionState registered(String given) throws SQLException {
         String name = known(given);
 
-        return store.survey()
-                .registry()
+        return store.registry()
                 .find(name)
                 .orElseThrow(() -> new IllegalArgumentException("The subscription " + LogText.quote(name)
                         + " is no longer registered. Remove it, to delete the deliveries that are left"));
@@ -220,7 +216,7 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     private void change(String name, UnaryOperator<Registry> edit) throws SQLException {
         for (int tries = 0; tries < TRIES; tries++) {
-            Registry before = store.survey().registry();
+            Registry before = store.registry();
             if (store.save(before, edit.apply(before))) {
                 return;
             }

@@ -168,7 +168,8 @@ public final class Engine {
                 inspector.report(),
                 consumers.scheduler.relayOutage(now).orElse(null),
                 stall.isEmpty() ? null : stall,
-                reasons);
+                reasons,
+                copiedShare());
     }
 
     private @Nullable String error() {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param relayOutage why the broker counts as down
  * @param stall why due work has not moved for {@code stall-after-seconds}, and since when, in whatever subscription
  * @param stalls the same for each subscription whose copies do not move, by its name
+ * @param copiedShare of the outbox rows that this node has published, the share that needed a copy for some listener
  */
 public record EngineStatus(
         boolean ready,
@@ -19,4 +20,5 @@ public record EngineStatus(
         @Nullable String defects,
         @Nullable String relayOutage,
         @Nullable String stall,
-        Map<String, String> stalls) {}
+        Map<String, String> stalls,
+        double copiedShare) {}

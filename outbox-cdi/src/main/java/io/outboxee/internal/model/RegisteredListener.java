@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
  * One subscriber of one application, with all its registrations. It has several while versions of the application
@@ -17,6 +18,7 @@ import java.util.function.Predicate;
  *     after it has moved
  */
 public record RegisteredListener(String owner, String id, String subscription, String ownQueue, List<Place> places) {
+    private static final Pattern OWN_QUEUE = Pattern.compile("listener-[0-9a-f-]{36}");
     private static final Comparator<Place> BY_AGE = Comparator.comparingLong(
                     (Place place) -> place.registration.generation())
             .thenComparing(place -> place.registration.registeredAt());
@@ -26,6 +28,10 @@ public record RegisteredListener(String owner, String id, String subscription, S
         String queue = "listener-" + UUID.nameUUIDFromBytes((owner + " " + id).getBytes(StandardCharsets.UTF_8));
         return new RegisteredListener(
                 owner, id, Collections.max(places, BY_AGE).subscription, queue, List.copyOf(places));
+    }
+
+    static boolean isOwnQueue(String queue) {
+        return OWN_QUEUE.matcher(queue).matches();
     }
 
     public boolean isRelay() {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,9 @@ public final class Registry {
     public static final String OUTBOX = "";
 
     public static final Registry EMPTY = new Registry(List.of());
+
+    /** The name under which operators find the copies in the own queues of listeners that are no longer registered. */
+    private static final String OF_REMOVED_LISTENERS = "removed-listeners";
 
     private final List<SubscriptionState> subscriptions;
     private volatile @Nullable List<RegisteredListener> listeners;
@@ -78,7 +82,38 @@ public final class Registry {
 
     /** The subscription whose work a queue's copies are. */
     public String subscriptionOf(String queue) {
-        return listenerOf(queue).map(RegisteredListener::subscription).orElse(queue);
+        return listenerOf(queue)
+                .map(RegisteredListener::subscription)
+                .orElse(RegisteredListener.isOwnQueue(queue) ? OF_REMOVED_LISTENERS : queue);
+    }
+
+    /**
+     * Whether a failed row holds up its key in a queue, or in the {@link #OUTBOX}. It always does while several subscriptions
+     * share the outbox. It never does for a removed listener, each of whose events is to fail in sight.
+     *
+     * @param setting is given a subscription
+     */
+    public boolean blocksOnFailure(String queue, Predicate<String> setting) {
+        return queue.equals(OUTBOX)
+                ? sole().map(state -> setting.test(state.name())).orElse(true)
+                : listenerOf(queue).filter(RegisteredListener::isRemoved).isEmpty()
+                        && setting.test(subscriptionOf(queue));
+    }
+
+    /** The event types whose unfinished outbox rows are a subscription's work. For a sole subscription, that is all. */
+    public Predicate<String> outboxTypesOf(String subscription) {
+        if (sole().filter(state -> state.name().equals(subscription)).isPresent()) {
+            return type -> true;
+        }
+        List<RegisteredListener> its = listenersIn(subscription).toList();
+        return type -> its.stream().anyMatch(each -> each.lastOwed(type) == Registration.OPEN);
+    }
+
+    /** The subscriptions whose work an unfinished outbox row of this type is, in the order of their names. */
+    public List<String> subscriptionsWanting(String eventType) {
+        return names().stream()
+                .filter(name -> outboxTypesOf(name).test(eventType))
+                .toList();
     }
 
     /** A subscription's queue, and then those of its listeners. */

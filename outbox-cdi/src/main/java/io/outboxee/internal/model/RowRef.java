@@ -5,10 +5,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a row is.
  *
- * @param subscription whose copy it is; null for a row of the outbox
+ * @param queue that a copy waits in; null for a row of the outbox. Operators are told {@link Registry#subscriptionOf} instead.
  * @param id in its own table
  */
-public record RowRef(@Nullable String subscription, long id) {
+public record RowRef(@Nullable String queue, long id) {
 
     public static RowRef inOutbox(long id) {
         return new RowRef(null, id);

@@ -1,20 +1,17 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.model.Backlog;
+import io.outboxee.internal.model.CopiedEvents;
 import java.sql.SQLException;
+import java.util.List;
 
-/** Counts rows. It locks nothing. */
+/** Counts events. It locks nothing, but looks at every row concerned, and so may take minutes. */
 public interface Counts {
 
-    /** Looks at every unfinished row, and so may take minutes. */
-    Backlog backlog() throws SQLException;
-
-    /** Stops counting each status at the limit, and so costs the same on any table. It gives up within seconds. */
-    Backlog backlogUpTo(int limit) throws SQLException;
-
-    /** May take minutes too. */
     long published() throws SQLException;
 
-    /** The highest id, or 0. */
+    /** The highest id in the outbox, or 0. This one is quick. */
     long lastId() throws SQLException;
+
+    /** The events that have copies. */
+    List<CopiedEvents> copiedEvents() throws SQLException;
 }

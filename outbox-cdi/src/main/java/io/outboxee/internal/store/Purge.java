@@ -14,6 +14,7 @@ public interface Purge {
     /** Looks at the next published rows, and finds those published before the cutoff. */
     Page<Long> publishedBefore(Instant cutoff, IdSpan span, int limit) throws SQLException;
 
+    /** The ids ascend. While any copy exists, the last published row of the table stays, so that its id is not used again. */
     int deletePublished(List<Long> ids) throws SQLException;
 
     /** The oldest inbox entries made from one instant and before another. */

@@ -5,6 +5,7 @@ import io.outboxee.internal.model.Status;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Replays and discards one batch of rows. Each row is checked again as it is changed. */
@@ -16,12 +17,15 @@ public interface Repair {
      */
     List<Long> replay(List<Long> ids) throws SQLException;
 
+    /** Of those of the rows that are unfinished. */
+    Set<String> keysOf(List<Long> ids) throws SQLException;
+
     /**
-     * Returns the rows deleted, and frees their keys. A leased row stays.
+     * Returns the rows deleted. A leased row stays.
      *
      * @param status that a row must still have; null for any
      */
-    List<Long> discard(List<Long> ids, @Nullable Status status, boolean blockOnFailure) throws SQLException;
+    List<Long> discard(List<Long> ids, @Nullable Status status) throws SQLException;
 
     /** Of those of the rows that are unfinished. */
     Map<Long, Fate> fates(List<Long> ids) throws SQLException;

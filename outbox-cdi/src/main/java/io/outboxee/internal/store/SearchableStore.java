@@ -2,6 +2,7 @@ package io.outboxee.internal.store;
 
 import io.outboxee.internal.model.StoreDescription;
 import java.sql.SQLException;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A store that keeps its rows for operators. Each call commits by itself, apart from any transaction of the caller's. */
@@ -11,12 +12,19 @@ public interface SearchableStore extends Store {
 
     Counts counts();
 
+    /** When the database last answered anything of this store's, a write in a caller's transaction included. */
+    Instant lastAnswer();
+
+    /** Whether a failure shows that the database or a table is gone, as a time-out or an exhausted pool does not. */
+    boolean meansDown(SQLException failure);
+
+    /** Of the outbox. */
     Search search();
 
-    CopySearch copies();
+    Search copies();
 
-    /** For a subscription's copies, or with null for the outbox. */
-    Repair repair(@Nullable String subscription);
+    /** For the copies in a queue, or with null for the outbox. */
+    Repair repair(@Nullable String queue);
 
     Purge purge();
 }

@@ -5,6 +5,7 @@ import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Survey;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Set;
 
 /** The subscriptions of one outbox, and their copies of its rows. Each call commits by itself. */
 public interface SubscriptionStore {
@@ -16,13 +17,19 @@ public interface SubscriptionStore {
 
     Survey survey() throws SQLException;
 
+    /** Unlike a survey, it looks into no queue. */
+    Registry registry() throws SQLException;
+
+    /** Registered or not. */
+    Set<String> queuesWithCopies() throws SQLException;
+
     /** The highest id that an outbox row or the source of a copy has, or 0. */
     long lastOutboxId() throws SQLException;
 
     /** Whether a queue has an unfinished row for an event up to this one. Of the outbox, only pending rows count. */
     boolean hasRowsUpTo(String queue, long outboxId) throws SQLException;
 
-    /** Counts up to so many rows of each status, in the outbox and in each queue of copies. */
+    /** Counts up to so many rows of each part, and then gives up within seconds. With {@link #ALL} it may take minutes. */
     Backlogs backlogs(int limit, Instant now) throws SQLException;
 
     /**

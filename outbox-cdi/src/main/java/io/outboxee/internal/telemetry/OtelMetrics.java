@@ -6,6 +6,7 @@ import io.opentelemetry.api.metrics.DoubleHistogram;
 import io.opentelemetry.api.metrics.DoubleHistogramBuilder;
 import io.opentelemetry.api.metrics.LongCounter;
 import io.opentelemetry.api.metrics.Meter;
+import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
 import io.opentelemetry.api.metrics.ObservableMeasurement;
 import io.outboxee.EventFailed;
@@ -105,7 +106,11 @@ final class OtelMetrics implements EngineObserver {
         ObservableLongMeasurement age = gauge("firefly.eda.outbox.oldest_due.age", "s", "Age of the oldest due row");
         ObservableLongMeasurement outage = gauge("firefly.eda.outbox.relay.outage", "", "1 while the broker is down");
         ObservableLongMeasurement stalled = gauge("firefly.eda.outbox.stalled", "", "1 while due work does not move");
-        Collections.addAll(gauges, pending, stuck, age, outage, stalled);
+        ObservableDoubleMeasurement copied = meter.gaugeBuilder("firefly.eda.outbox.copied.ratio")
+                .setUnit("1")
+                .setDescription("The share of the rows published by this node that needed a copy")
+                .buildObserver();
+        Collections.addAll(gauges, pending, stuck, age, outage, stalled, copied);
         return status -> {
             Attributes table = Attributes.of(OtelAttributes.CONNECTION, status.connection());
             stalled.record(status.stall() == null ? 0 : 1, table);
@@ -115,6 +120,7 @@ final class OtelMetrics implements EngineObserver {
                 stuck.record(up.backlog().failed(), table);
                 age.record(up.backlog().oldestPendingSeconds(), table);
                 outage.record(up.relayOutage() == null ? 0 : 1, table);
+                copied.record(up.copiedShare(), table);
             }
         };
     }

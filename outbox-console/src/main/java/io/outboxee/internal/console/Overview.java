@@ -52,6 +52,8 @@ class Overview {
                 addState(overview, up, since);
             } else if (status instanceof StoreStatus.Down down) {
                 overview.with("down", down.error());
+            } else {
+                overview.with("busy", status.error());
             }
         }
         return overview;

@@ -9,7 +9,7 @@ import io.outboxee.internal.console.statistics.RunningCall;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Match;
 import io.outboxee.internal.model.NodeName;
-import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Status;
@@ -20,6 +20,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class RowViews {
     private final Finder finder;
     private final Supplier<Cluster> cluster;
     private @Nullable List<NodeReport> nodes;
+    private @Nullable Registry registry;
 
     RowViews(Finder finder, Supplier<Cluster> cluster) {
         this.finder = finder;
@@ -72,28 +75,32 @@ final class RowViews {
                 .with("payloadLength", event.payload().length());
     }
 
-    /** A finished copy is deleted, so for those the registrations tell who was given one. */
+    /** A finished copy is deleted, so the registrations must tell which other subscriptions have had the event. */
     private List<JsonOut> bySubscription(RowState event, List<RowState> all) throws SQLException {
         List<JsonOut> deliveries = new ArrayList<>();
         List<String> unfinished = new ArrayList<>();
         for (RowState copy : all) {
-            if (copy.origin() != null) {
-                deliveries.add(withNote(summary(copy), copy));
-                unfinished.add(copy.origin().subscription());
+            String subscription = subscriptionOf(copy.ref());
+            if (subscription != null) {
+                deliveries.add(withNote(summary(copy), copy)
+                        .withTexts(
+                                "listeners",
+                                DeliveryNote.parse(copy.stored().delivery()).routedTo()));
+                unfinished.add(subscription);
             }
         }
         RowState original =
-                all.stream().filter(row -> row.origin() == null).findAny().orElse(event);
-        if (original.origin() == null && original.status() != Status.PUBLISHED) {
+                all.stream().filter(row -> row.queue() == null).findAny().orElse(event);
+        if (original.queue() == null && original.status() != Status.PUBLISHED) {
             return deliveries;
         }
-        Instant routed = original.origin() == null && original.settledAt() != null
+        Instant offered = original.queue() == null && original.settledAt() != null
                 ? original.settledAt()
                 : original.stored().storedAt();
-        for (SubscriptionState each : finder.registry().subscriptions()) {
+        for (SubscriptionState each : registry().subscriptions()) {
             boolean wanted = each.registrations().stream()
                     .anyMatch(listener -> listener.types().test(event.stored().eventType())
-                            && !listener.registeredAt().isAfter(routed));
+                            && !listener.registeredAt().isAfter(offered));
             if (wanted && !unfinished.contains(each.name())) {
                 deliveries.add(
                         JsonOut.object().with("subscription", each.name()).with("status", "FINISHED"));
@@ -109,29 +116,50 @@ final class RowViews {
                 .with("thrownAt", note.thrownAt());
     }
 
-    private JsonOut common(RowState row, String eventId, List<RowRef> deliveries) {
+    /** Null for a row of the outbox. */
+    @Nullable
+    String subscriptionOf(RowRef row) throws SQLException {
+        String queue = row.queue();
+        return queue == null ? null : registry().subscriptionOf(queue);
+    }
+
+    /** Those that have the copies, and those that share an unfinished outbox row. A sole subscription goes without saying. */
+    private List<String> subscriptionsOf(RowState row, List<RowRef> deliveries) throws SQLException {
+        Set<String> names = new TreeSet<>();
+        for (RowRef delivery : deliveries) {
+            String name = subscriptionOf(delivery);
+            if (name != null) {
+                names.add(name);
+            } else if (row.status() != Status.PUBLISHED && registry().sole().isEmpty()) {
+                names.addAll(registry().subscriptionsWanting(row.stored().eventType()));
+            }
+        }
+        return List.copyOf(names);
+    }
+
+    private Registry registry() throws SQLException {
+        if (registry == null) {
+            registry = finder.registry();
+        }
+        return registry;
+    }
+
+    private JsonOut common(RowState row, String eventId, List<RowRef> deliveries) throws SQLException {
         StoredRow stored = row.stored();
-        Instant until = row.claimedUntil();
-        String waitingFor = waitingFor(row);
-        String node = "delivery".equals(waitingFor) ? NodeName.in(row.claimedBy()) : null;
+        RowState.Phase phase = row.phase(Instant.now());
+        String node = phase == RowState.Phase.LEASED ? NodeName.in(row.claimedBy()) : null;
+        String subscription = subscriptionOf(row.ref());
         return JsonOut.object()
                 .withId("id", row.id())
                 .with("eventId", eventId)
                 .with("status", row.status().name())
-                .with("subscription", row.ref().subscription())
-                .withTexts(
-                        "subscriptions",
-                        deliveries.stream()
-                                .map(RowRef::subscription)
-                                .filter(Objects::nonNull)
-                                .distinct()
-                                .sorted()
-                                .toList())
+                .with("subscription", subscription)
+                .withTexts("subscriptions", subscriptionsOf(row, deliveries))
                 .with("token", Snapshot.pack(List.of(new Match(row.id(), row.status(), deliveries))))
-                .with("waitingFor", waitingFor)
+                .with("waitingFor", waitingFor(phase))
                 .with("node", node)
-                .with("calling", node == null ? null : calling(node, row, eventId))
-                .with("dueAt", until != null && until.isBefore(Parking.EARLIEST) ? until : null)
+                .with("calling", node == null ? null : calling(node, subscription, eventId))
+                .with("dueAt", row.dueAt())
                 .with("type", stored.eventType())
                 .with("key", stored.key())
                 .with("attempts", stored.attempts())
@@ -140,34 +168,28 @@ final class RowViews {
     }
 
     /** The subscriber that the node is known to be calling with the row. A node holds many more rows than it has workers. */
-    private @Nullable String calling(String node, RowState row, String eventId) {
+    private @Nullable String calling(String node, @Nullable String subscription, String eventId) {
         if (nodes == null) {
             nodes = cluster.get().running();
         }
         return nodes.stream()
                 .filter(each -> each.name().equals(node))
                 .flatMap(each -> each.calls().stream())
-                .filter(call ->
-                        row.origin() == null || row.origin().subscription().equals(call.subscription()))
+                .filter(call -> subscription == null || subscription.equals(call.subscription()))
                 .filter(call -> call.eventIds().contains(eventId))
                 .map(RunningCall::subscriber)
                 .findAny()
                 .orElse(null);
     }
 
-    private static @Nullable String waitingFor(RowState row) {
-        Instant until = row.claimedUntil();
-        if (row.status() != Status.PENDING) {
-            return null;
-        }
-        if (until == null || until.isBefore(Instant.now())) {
-            return "consumer";
-        }
-        if (until.equals(Parking.BEHIND_KEY)) {
-            return "key";
-        }
-
-        return row.claimedBy() == null ? "time" : "delivery";
+    private static @Nullable String waitingFor(RowState.Phase phase) {
+        return switch (phase) {
+            case DUE -> "consumer";
+            case LEASED -> "delivery";
+            case DELAYED, PUT_OFF -> "time";
+            case BEHIND_KEY -> "key";
+            case FAILED, PUBLISHED -> null;
+        };
     }
 
     private static String start(String text, int length) {

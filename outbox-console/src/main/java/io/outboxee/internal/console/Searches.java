@@ -89,12 +89,12 @@ final class Searches {
                 .with("next", next(step.rest()));
     }
 
-    private static JsonOut group(ErrorGroup group) {
+    private JsonOut group(ErrorGroup group) throws SQLException {
         ErrorCause shared = group.shared();
         return JsonOut.object()
                 .with("cause", group.cause())
                 .with("count", group.count())
-                .with("subscription", group.example().subscription())
+                .with("subscription", views.subscriptionOf(group.example()))
                 .with("subscriber", shared.subscriber())
                 .with("exception", shared.exception())
                 .with("thrownAt", shared.thrownAt())
@@ -121,7 +121,7 @@ final class Searches {
             if (blocker != null) {
                 keys.add(JsonOut.object()
                         .with("key", key.key())
-                        .with("subscription", key.blocker().subscription())
+                        .with("subscription", views.subscriptionOf(key.blocker()))
                         .with("waiting", key.waiting())
                         .with("blocker", views.summary(blocker)));
             }

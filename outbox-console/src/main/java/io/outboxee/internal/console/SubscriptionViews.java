@@ -4,13 +4,10 @@ import io.outboxee.SubscriptionInfo;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.console.statistics.Cluster;
 import io.outboxee.internal.console.statistics.NodeReport;
 import io.outboxee.internal.console.statistics.Sample;
-import io.outboxee.internal.console.statistics.SubscriberReport;
 import io.outboxee.internal.model.SubscriptionState;
-import java.time.Duration;
 import java.util.List;
 
 /** The subscriptions, and the brokers' sources, as the API gives them. */
@@ -21,13 +18,11 @@ final class SubscriptionViews {
     /** Adds them to an overview, with the rate of all together. */
     static void addTo(JsonOut overview, StoreStatus.Up up, Cluster cluster) {
         List<Sample> history = cluster.history();
-        List<SubscriptionInfo> all =
-                up.subscriptions().isEmpty() ? List.of(theOnlyOne(up, cluster)) : up.subscriptions();
+
         ActivityView.withScope(overview, cluster)
-                .with("hasSubscriptionTables", !up.subscriptions().isEmpty())
                 .withObjects(
                         "subscriptions",
-                        all.stream()
+                        up.subscriptions().stream()
                                 .map(each -> subscription(each, up, cluster, history))
                                 .toList());
         Cluster.rate(history, Sample::allFinished).ifPresent(rate -> overview.withDecimal("rate", rate));
@@ -36,17 +31,6 @@ final class SubscriptionViews {
     /** From this size on, a backlog is counted in the background, and its figures lag. */
     static boolean isEstimate(long count) {
         return count >= StatusMonitor.QUICK_ROWS;
-    }
-
-    private static SubscriptionInfo theOnlyOne(StoreStatus.Up up, Cluster cluster) {
-        return SubscriptionInfo.builder()
-                .name(SubscriptionName.DEFAULT)
-                .pending(up.backlog().pending())
-                .failed(up.backlog().failed())
-                .oldestPending(Duration.ofSeconds(up.backlog().oldestPendingSeconds()))
-                .listenerIds(
-                        cluster.subscribers().stream().map(SubscriberReport::id).toList())
-                .build();
     }
 
     private static JsonOut subscription(

@@ -6,8 +6,7 @@ import io.outboxee.SubscriptionInfo;
 import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
@@ -15,7 +14,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -25,27 +26,35 @@ import java.util.stream.Stream;
  * One look at the tables.
  *
  * @param rows the newest of those that are failed, or due and pending
+ * @param subscriptions that of each row which is a copy
  * @param lastIds of each table, which tell whether events have arrived since another look
  */
-public record Undelivered(List<RowState> rows, List<Long> lastIds) {
+public record Undelivered(List<RowState> rows, Map<RowState, String> subscriptions, List<Long> lastIds) {
 
     private static final int PAGE = 200;
     private static final int SHOWN = 10;
 
     public static Undelivered in(Administration administration, List<String> connections) {
         List<RowState> rows = new ArrayList<>();
+        Map<RowState, String> subscriptions = new HashMap<>();
         List<Long> lastIds = new ArrayList<>();
         try {
             for (String connection : connections) {
                 Finder finder = administration.store(connection).finder();
-                rows.addAll(page(finder, OutboxFilter.failed()));
-                rows.addAll(due(finder));
+                List<RowState> found = new ArrayList<>(page(finder, OutboxFilter.failed()));
+                found.addAll(due(finder));
+                Registry registry = finder.registry();
+                for (RowState row : found) {
+                    Optional.ofNullable(row.queue())
+                            .ifPresent(queue -> subscriptions.put(row, registry.subscriptionOf(queue)));
+                }
+                rows.addAll(found);
                 lastIds.add(finder.lastId());
             }
         } catch (SQLException failure) {
             throw new IllegalStateException("The outbox could not be read", failure);
         }
-        return new Undelivered(rows, lastIds);
+        return new Undelivered(rows, subscriptions, lastIds);
     }
 
     private static List<RowState> due(Finder finder) throws SQLException {
@@ -62,15 +71,7 @@ public record Undelivered(List<RowState> rows, List<Long> lastIds) {
     }
 
     private static boolean isDelayed(RowState row) {
-        String note = row.stored().delivery();
-        Instant dueAt = row.claimedUntil();
-        return row.claimedBy() == null
-                && row.stored().key() == null
-                && row.error() == null
-                && (note == null || DeliveryNote.parse(note).equals(DeliveryNote.parse(DeliveryNote.LISTENED_JSON)))
-                && dueAt != null
-                && dueAt.isAfter(Instant.now())
-                && dueAt.isBefore(Parking.EARLIEST);
+        return row.phase(Instant.now()) == RowState.Phase.DELAYED;
     }
 
     /** Whether none of the rows is on its way. */
@@ -101,28 +102,22 @@ public record Undelivered(List<RowState> rows, List<Long> lastIds) {
         return lines.stream().map(line -> "\n  " + line).collect(Collectors.joining());
     }
 
-    private static String describe(RowState row) {
+    private String describe(RowState row) {
         StoredRow event = row.stored();
         return event.eventType() + " " + event.eventId()
-                + (row.origin() == null ? "" : " in " + row.origin().subscription())
+                + (subscriptions.containsKey(row) ? " in " + subscriptions.get(row) : "")
                 + " " + stateOf(row)
                 + (row.error() == null ? "" : ", after " + event.attempts() + " attempts: " + row.error());
     }
 
     private static String stateOf(RowState row) {
-        Instant until = row.claimedUntil();
-        if (row.status() == Status.FAILED) {
-            return "is FAILED";
-        }
-        if (row.claimedBy() != null) {
-            return "is with a node, in a call or waiting for one";
-        }
-        if (Parking.BEHIND_KEY.equals(until)) {
-            return "waits behind an earlier event of the key " + row.stored().key();
-        }
-
-        return until != null && until.isAfter(Instant.now())
-                ? "is tried again at " + until
-                : "is due, and no node has claimed it";
+        return switch (row.phase(Instant.now())) {
+            case FAILED, PUBLISHED -> "is " + row.status();
+            case LEASED -> "is with a node, in a call or waiting for one";
+            case BEHIND_KEY ->
+                "waits behind an earlier event of the key " + row.stored().key();
+            case DELAYED, PUT_OFF -> "is tried again at " + row.dueAt();
+            case DUE -> "is due, and no node has claimed it";
+        };
     }
 }

@@ -32,7 +32,7 @@ public class OutboxReadiness implements HealthCheck {
     public HealthCheckResponse call() {
         List<StoreStatus> tables = administration.status();
         HealthCheckResponseBuilder response = HealthCheckResponse.named("outbox")
-                .status(tables.get(0) instanceof StoreStatus.Up)
+                .status(!(tables.get(0) instanceof StoreStatus.Down))
                 .withData("broker", config.provider().label());
         describe(tables.get(0), "", response);
         for (StoreStatus extra : tables.subList(1, tables.size())) {

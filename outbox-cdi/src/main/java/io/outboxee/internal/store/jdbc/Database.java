@@ -9,7 +9,9 @@ import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -31,8 +33,8 @@ public final class Database {
     private final Duration limit;
 
     /** Touches no database. The executor is the {@link Connector}'s. */
-    public Database(DataSource dataSource, TableName table, Duration timeout, Executor executor) {
-        this(new Source(dataSource, new Connector(dataSource, executor), table, timeout), table, null, timeout);
+    public Database(DataSource dataSource, TableName table, Duration timeout, Clock clock, Executor executor) {
+        this(new Source(dataSource, new Connector(dataSource, executor), table, timeout, clock), table, null, timeout);
     }
 
     private Database(Source source, TableName table, @Nullable String subscription, Duration limit) {
@@ -74,6 +76,17 @@ public final class Database {
         return limit;
     }
 
+    /** When the database last answered on any connection of this data source that we used. */
+    Instant lastAnswer() {
+        return source.lastAnswer;
+    }
+
+    /** Notes that the database has just answered, and passes on what came of it. */
+    <T> T answered(T result) {
+        source.lastAnswer = source.clock.instant();
+        return result;
+    }
+
     public Server server() throws SQLException {
         return known().server();
     }
@@ -97,7 +110,7 @@ public final class Database {
                             .inOwnTransaction(own -> own.locations().areKnown())) {
                 throw new SQLException("There is no table " + source.outbox, "42S02");
             }
-            return work.run(session(loan));
+            return answered(work.run(session(loan)));
         }
     }
 
@@ -166,10 +179,10 @@ public final class Database {
     private <T> T transact(Loan loan, SqlFunction<Session, T> work) throws SQLException {
         if (known(loan).dialect().has(Feature.ONE_WRITER)) {
             loan.setAutoCommit(true);
-            return work.run(confirmed(loan));
+            return answered(work.run(confirmed(loan)));
         }
         begin(session(loan));
-        T result = work.run(confirmed(loan));
+        T result = work.run(answered(confirmed(loan)));
         session(loan).commit();
         return result;
     }
@@ -228,11 +241,14 @@ public final class Database {
         final Connector connector;
         final TableName outbox;
         final Duration timeout;
+        final Clock clock;
         final Lock turn = new ReentrantLock();
+        volatile Instant lastAnswer = Instant.EPOCH;
         volatile @Nullable Known known;
         volatile Locations locations = Locations.UNKNOWN;
 
-        Source(DataSource dataSource, Connector connector, TableName outbox, Duration timeout) {
+        Source(DataSource dataSource, Connector connector, TableName outbox, Duration timeout, Clock clock) {
+            this.clock = clock;
             this.outbox = outbox;
             this.dataSource = dataSource;
             this.connector = connector;

@@ -2,6 +2,7 @@ package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -9,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 
 /** Rows that their writer delayed and that no claim has met yet. Only these can be cancelled. */
-final class DelayedRows {
+public final class DelayedRows {
 
     // The caller may hold its pool's last connection.
     private static final Duration LONGEST_LOOK = Duration.ofSeconds(2);
@@ -39,13 +40,15 @@ final class DelayedRows {
                 .toList();
     }
 
-    // Any other wait leaves a trace: a token, an attempt, an error or a note. A delayed row never has a key.
     private static Sql isDelayed(Dialect dialect, Instant now) {
+        return Sql.of("status = 'PENDING' AND claimed_until >= ? AND ?", dialect.time(now), byTheirWriter(dialect));
+    }
+
+    /** {@link RowState#wasDelayedByItsWriter} in SQL. */
+    public static Sql byTheirWriter(Dialect dialect) {
         return Sql.of(
-                "status = 'PENDING' AND claimed_until >= ? AND claimed_until < ? AND claimed_by IS NULL"
-                        + " AND attempts = 0 AND error_message IS NULL AND partition_key IS NULL"
-                        + " AND (delivery IS NULL OR delivery = ?)",
-                dialect.time(now),
+                "claimed_until < ? AND claimed_by IS NULL AND attempts = 0 AND error_message IS NULL"
+                        + " AND partition_key IS NULL AND (delivery IS NULL OR delivery = ?)",
                 dialect.time(Parking.EARLIEST),
                 DeliveryNote.LISTENED_JSON);
     }

@@ -85,7 +85,7 @@ final class JdbcHeartbeats implements Heartbeats {
     }
 
     private <T> T onReservedConnection(SqlFunction<Session, T> work) throws SQLException {
-        return reservation().run(loan -> work.run(table.confirmed(loan)));
+        return table.answered(reservation().run(loan -> work.run(table.confirmed(loan))));
     }
 
     private synchronized Reservation reservation() {

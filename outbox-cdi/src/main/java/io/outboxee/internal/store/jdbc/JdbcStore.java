@@ -11,7 +11,6 @@ import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.SchemaDefect;
 import io.outboxee.internal.model.StoreDescription;
 import io.outboxee.internal.model.StoredRow;
-import io.outboxee.internal.store.CopySearch;
 import io.outboxee.internal.store.Counts;
 import io.outboxee.internal.store.Heartbeats;
 import io.outboxee.internal.store.InboundStore;
@@ -22,11 +21,11 @@ import io.outboxee.internal.store.SearchableStore;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.jdbc.connection.Connector;
+import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.queue.JdbcRowTable;
 import io.outboxee.internal.store.jdbc.queue.LaraFlyRows;
 import io.outboxee.internal.store.jdbc.schema.Inspection;
 import io.outboxee.internal.store.jdbc.schema.Schema;
-import io.outboxee.internal.store.jdbc.search.JdbcCopySearch;
 import io.outboxee.internal.store.jdbc.search.JdbcCounts;
 import io.outboxee.internal.store.jdbc.search.JdbcPurge;
 import io.outboxee.internal.store.jdbc.search.JdbcRepair;
@@ -34,11 +33,11 @@ import io.outboxee.internal.store.jdbc.search.JdbcSearch;
 import io.outboxee.internal.store.jdbc.subscriptions.JdbcSubscriptions;
 import io.outboxee.internal.store.jdbc.subscriptions.RegistryTable;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
@@ -63,7 +62,7 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
         this.name = name;
         this.settings = settings;
         this.clock = clock;
-        database = new Database(dataSource, settings.table(), settings.statementTimeout(), executor);
+        database = new Database(dataSource, settings.table(), settings.statementTimeout(), clock, executor);
         registry = new RegistryTable(settings.table());
         subscriptions = new JdbcSubscriptions(database, registry);
     }
@@ -159,25 +158,39 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
+    public Instant lastAnswer() {
+        return database.lastAnswer();
+    }
+
+    @Override
+    public boolean meansDown(SQLException failure) {
+        // Class 08 is a connection that has broken or was refused.
+        return (String.valueOf(failure.getSQLState()).startsWith("08") && !(failure instanceof SQLTimeoutException))
+                || database.failedAs(Dialect.Failure.UNKNOWN_TABLE, failure)
+                || database.failedAs(Dialect.Failure.DENIED, failure);
+    }
+
+    @Override
     public Counts counts() {
-        return new JdbcCounts(database, clock);
+        return new JdbcCounts(database);
     }
 
     @Override
     public Search search() {
-        return new JdbcSearch(database);
+        return JdbcSearch.ofOutbox(database);
     }
 
     @Override
-    public CopySearch copies() {
-        return new JdbcCopySearch(database);
+    public Search copies() {
+        return JdbcSearch.ofCopies(database);
     }
 
     @Override
-    public Repair repair(@Nullable String subscription) {
+    public Repair repair(@Nullable String queue) {
         return new JdbcRepair(
-                subscription == null ? database : new JdbcCopySearch(database).of(subscription),
-                table(Objects.requireNonNullElse(subscription, Registry.OUTBOX)),
+                queue == null
+                        ? database
+                        : database.on(database.table().deliveries()).of(queue),
                 clock);
     }
 

@@ -56,13 +56,8 @@ final class MemoryRow {
                 : Objects.requireNonNullElse(createdAt, event.storedAt());
     }
 
-    /** A row that waits although nobody has touched it was delayed by its writer. */
     boolean isDelayed() {
-        boolean untouched = claimedBy == null
-                && attempts == 0
-                && error == null
-                && (note == null || note.equals(DeliveryNote.LISTENED_JSON));
-        return untouched && event.key() == null && claimedUntil != null && claimedUntil.isBefore(Parking.EARLIEST);
+        return claimedUntil != null && state().wasDelayedByItsWriter();
     }
 
     boolean isParked() {

@@ -7,7 +7,9 @@ import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.SubscriptionState;
 import io.outboxee.internal.model.Survey;
 import io.outboxee.internal.store.SubscriptionStore;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,8 +54,14 @@ final class MemorySubscriptions implements SubscriptionStore {
         return ++lastCopyId;
     }
 
-    synchronized Registry registry() {
+    @Override
+    public synchronized Registry registry() {
         return registry;
+    }
+
+    @Override
+    public Set<String> queuesWithCopies() {
+        return backlogs(1, Instant.EPOCH).copies().keySet();
     }
 
     /** False if there is no such subscription. */
@@ -84,13 +92,29 @@ final class MemorySubscriptions implements SubscriptionStore {
 
     @Override
     public synchronized Backlogs backlogs(int limit, Instant now) {
-        Map<String, Backlog> copies = new TreeMap<>();
-        tables.forEach((name, table) -> {
-            if (!name.equals(Registry.OUTBOX) && !table.rows.isEmpty()) {
-                copies.put(name, table.backlog(limit, now));
+        // Counting the heap is quick, so it takes no notice of the limit.
+        Backlogs all = new Backlogs(new HashMap<>(), new HashMap<>(), new HashMap<>());
+        tables.forEach((queue, table) -> {
+            for (MemoryRow row : table.rows.values()) {
+                boolean failed = row.status == Status.FAILED;
+                Backlog one = failed
+                        ? new Backlog(0, 1, 0)
+                        : new Backlog(
+                                1,
+                                0,
+                                Math.max(
+                                        0,
+                                        Duration.between(row.waitingSince(), now)
+                                                .toSeconds()));
+                if (!queue.equals(Registry.OUTBOX)) {
+                    all.copies().merge(queue, one, Backlog::plus);
+                } else if (row.status != Status.PUBLISHED) {
+                    (failed ? all.failedByType() : all.pendingByType())
+                            .merge(row.event.eventType(), one, Backlog::plus);
+                }
             }
         });
-        return new Backlogs(table(Registry.OUTBOX).backlog(limit, now), copies);
+        return all;
     }
 
     @Override

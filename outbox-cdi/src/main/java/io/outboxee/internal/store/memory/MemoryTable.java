@@ -1,15 +1,12 @@
 package io.outboxee.internal.store.memory;
 
-import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.Change;
 import io.outboxee.internal.model.Status;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -144,18 +141,5 @@ final class MemoryTable {
 
     boolean isLeased(MemoryRow row, Instant now) {
         return isLikeATable ? row.isLeasedAt(now) : row.claimedBy != null;
-    }
-
-    Backlog backlog(int limit, Instant now) {
-        List<Instant> pending = rows.values().stream()
-                .filter(row -> row.status == Status.PENDING)
-                .limit(limit)
-                .map(MemoryRow::waitingSince)
-                .toList();
-        Instant oldest = pending.stream().min(Comparator.naturalOrder()).orElse(now);
-        return new Backlog(
-                pending.size(),
-                Math.min(limit, failed.size()),
-                Math.max(0, Duration.between(oldest, now).toSeconds()));
     }
 }

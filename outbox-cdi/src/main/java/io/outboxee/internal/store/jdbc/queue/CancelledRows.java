@@ -1,6 +1,7 @@
 package io.outboxee.internal.store.jdbc.queue;
 
 import io.outboxee.internal.config.ClaimStrategy;
+import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.UnfinishedRow;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Session;
@@ -25,7 +26,7 @@ final class CancelledRows {
     static List<UnfinishedRow> leaveOut(Session session, List<UnfinishedRow> due, ClaimStrategy strategy)
             throws SQLException {
         List<Long> delayed = due.stream()
-                .filter(row -> row.key() == null && !row.held() && row.attempts() == 0)
+                .filter(row -> RowState.mayBeDelayed(row.key(), row.held(), row.attempts()))
                 .map(UnfinishedRow::id)
                 .toList();
         if (delayed.isEmpty() || strategy != ClaimStrategy.OPTIMISTIC_LEASE || session.subscription() != null) {

@@ -10,6 +10,7 @@ import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The table of copies, in the transaction of a session on the outbox. */
 public record CopyTable(Session outbox) {
@@ -48,6 +50,25 @@ public record CopyTable(Session outbox) {
             found.addAll(outbox.query(Sql.join(" UNION ALL ", piece), row -> queues.get(row.getInt(1))));
         }
         return found;
+    }
+
+    /** The queues that have copies, given a session on all copies. It seeks once for each, however many copies it has. */
+    public static Set<String> queuesIn(Session copies) throws SQLException {
+        Dialect dialect = copies.dialect();
+        List<String> indexed = dialect.has(Feature.PARTIAL_CLAIM_INDEX)
+                ? List.of(dialect.hasStatus(Status.PENDING), dialect.hasStatus(Status.FAILED))
+                : List.of("1 = 1");
+        Set<String> queues = new TreeSet<>();
+        for (String condition : indexed) {
+            List<String> last = List.of("");
+            while (!last.isEmpty()) {
+                Sql later = copies.from(
+                        Index.CLAIM, condition + " AND subscription > ? ORDER BY subscription", last.get(0));
+                last = copies.query(dialect.first(1, "subscription", later), row -> row.getString(1));
+                queues.addAll(last);
+            }
+        }
+        return queues;
     }
 
     public static Sql withStatus(Session queue, Status status) {

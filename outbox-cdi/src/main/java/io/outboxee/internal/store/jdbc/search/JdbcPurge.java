@@ -17,7 +17,6 @@ import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.UtcText;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
-import io.outboxee.internal.store.jdbc.search.JdbcSearch.Walk;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashSet;
@@ -31,6 +30,7 @@ import java.util.TreeMap;
 public final class JdbcPurge implements Purge {
 
     private static final int VALUES_PER_STATEMENT = 500;
+    private static final Sql IS_PUBLISHED = Sql.of("status = 'PUBLISHED'");
 
     private final Database database;
 
@@ -51,20 +51,39 @@ public final class JdbcPurge implements Purge {
                 return new Aged(
                         row.getLong(1), stored, Objects.requireNonNullElse(UtcText.parse(row.getString(3)), stored));
             };
-            Page<Aged> batch = new Walk(session, IdRange.withStatus(dialect, Status.PUBLISHED))
-                    .read(columns, span, Sql.of("1 = 1"), limit, reader, Aged::id);
-            List<Long> old = batch.found().stream()
+            Page<Long> step = IdRange.firstIds(session, IdRange.withStatus(dialect, Status.PUBLISHED), span, limit);
+            List<Aged> batch =
+                    session.queryByIds(step.found(), byId -> session.selectWhere(byId, columns, IS_PUBLISHED), reader);
+            List<Long> old = batch.stream()
                     .filter(row -> row.published().isBefore(cutoff))
                     .map(Aged::id)
+                    .sorted()
                     .toList();
-            boolean more = batch.found().stream().anyMatch(row -> row.stored().isBefore(cutoff));
-            return new Page<>(old, more ? batch.rest() : null);
+            // A batch is empty if another node has just purged it.
+            boolean more = batch.isEmpty()
+                    || batch.stream().anyMatch(row -> row.stored().isBefore(cutoff));
+            return new Page<>(old, more ? step.rest() : null);
         });
     }
 
     @Override
     public int deletePublished(List<Long> ids) throws SQLException {
-        return database.inOwnTransaction(session -> session.deleteByIds(ids, Sql.of("status = 'PUBLISHED'")));
+        return database.inOwnTransaction(session -> session.deleteByIds(
+                mustStay(session, ids.get(ids.size() - 1)) ? ids.subList(0, ids.size() - 1) : ids, IS_PUBLISHED));
+    }
+
+    /**
+     * After a restart, MySQL 5.7 gives out ids from the highest one that is left in the table. A key's copies are delivered
+     * in the order of their outbox ids, so a new event could then overtake the copies of earlier ones. A later pending row
+     * would not prevent that, as it may yet be cancelled.
+     */
+    private static boolean mustStay(Session outbox, long id) throws SQLException {
+        Session copies = outbox.on(outbox.table().deliveries(), null);
+        List<IdRange> published = IdRange.withStatus(outbox.dialect(), Status.PUBLISHED);
+        return outbox.execute(outbox.dialect().first(1, "id", copies.from(Index.PRIMARY, "1 = 1 ORDER BY id")))
+                && IdRange.firstIds(outbox, published, new IdSpan(id, Long.MAX_VALUE, false), 1)
+                        .found()
+                        .isEmpty();
     }
 
     @Override
@@ -91,7 +110,7 @@ public final class JdbcPurge implements Purge {
 
     @Override
     public Set<String> unfinished(List<String> eventIds) throws SQLException {
-        // The outbox first, so that a row which is routed meanwhile is not missed.
+        // The outbox first, so that a row which is copied meanwhile is not missed.
         Set<String> unfinished = unfinished(database, eventIds);
         unfinished.addAll(unfinished(database.on(database.table().deliveries()), eventIds));
         return unfinished;

@@ -1,10 +1,8 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.engine.order.KeyHeads;
 import io.outboxee.internal.model.Fate;
 import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Repair;
-import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;
@@ -14,6 +12,7 @@ import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,10 @@ public final class JdbcRepair implements Repair {
     private static final Sql HAS_FAILED = Sql.of("status = 'FAILED'");
 
     private final Database database;
-    private final RowTable table;
+
     private final Clock clock;
 
-    public JdbcRepair(Database database, RowTable table, Clock clock) {
-        this.table = table;
+    public JdbcRepair(Database database, Clock clock) {
         this.database = database;
         this.clock = clock;
     }
@@ -49,13 +47,17 @@ public final class JdbcRepair implements Repair {
     }
 
     @Override
-    public List<Long> discard(List<Long> ids, @Nullable Status status, boolean blockOnFailure) throws SQLException {
-        List<String> keys = database.inOwnTransaction(session -> session.queryByIds(
+    public Set<String> keysOf(List<Long> ids) throws SQLException {
+        return Set.copyOf(database.inOwnTransaction(session -> session.queryByIds(
                 ids,
                 byId -> session.selectWhere(
                         byId, "partition_key", Sql.of("partition_key IS NOT NULL AND status <> 'PUBLISHED'")),
-                row -> row.getString(1)));
-        List<Long> deleted = database.inOwnTransaction(session -> {
+                row -> row.getString(1))));
+    }
+
+    @Override
+    public List<Long> discard(List<Long> ids, @Nullable Status status) throws SQLException {
+        return database.inOwnTransaction(session -> {
             Sql free = Sql.of(
                     "? AND (status <> 'PENDING' OR claimed_by IS NULL OR claimed_until IS NULL OR claimed_until < ?)",
                     status == null ? Rows.HAS_KNOWN_STATUS : Sql.of("status = '" + status + "'"),
@@ -67,8 +69,6 @@ public final class JdbcRepair implements Repair {
             }
             return gone.subList(0, Math.min(count, gone.size()));
         });
-        KeyHeads.release(table, new HashSet<>(keys), blockOnFailure);
-        return deleted;
     }
 
     @Override

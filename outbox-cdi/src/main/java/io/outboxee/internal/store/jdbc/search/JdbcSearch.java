@@ -1,10 +1,10 @@
 package io.outboxee.internal.store.jdbc.search;
 
 import io.outboxee.internal.model.BlockedKey;
-import io.outboxee.internal.model.FailedRow;
 import io.outboxee.internal.model.IdSpan;
 import io.outboxee.internal.model.Page;
 import io.outboxee.internal.model.Parking;
+import io.outboxee.internal.model.RowOutline;
 import io.outboxee.internal.model.RowRef;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.model.Selection;
@@ -17,70 +17,97 @@ import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** {@link Search} in SQL. */
+/** {@link Search} in SQL. The two tables have the same columns, and differ only in their indexes. */
 public final class JdbcSearch implements Search {
 
-    private static final Sql ALWAYS = Sql.of("1 = 1");
+    private static final int IDS_PER_STATEMENT = 512;
 
-    private final Database database;
+    private final Database table;
+    private final boolean hasCopies;
+    private final String outboxIdColumn;
+    private final String queueColumn;
 
-    public JdbcSearch(Database database) {
-        this.database = database;
+    private JdbcSearch(Database table, boolean hasCopies) {
+        this.table = table;
+        this.hasCopies = hasCopies;
+        outboxIdColumn = hasCopies ? "outbox_id" : "id";
+        queueColumn = hasCopies ? ", subscription" : "";
     }
 
+    public static Search ofOutbox(Database outbox) {
+        return new JdbcSearch(outbox, false);
+    }
+
+    public static Search ofCopies(Database outbox) {
+        return new JdbcSearch(outbox.on(outbox.table().deliveries()), true);
+    }
+
+    /** First an index alone gives the step's outbox ids. Only then are the rows with those ids read and checked. */
     @Override
-    public Page<Long> next(Selection selection, IdSpan span, int wanted) throws SQLException {
-        return database.inOwnTransaction(session -> {
-            Walk walk = new Walk(session, SearchPlan.ranges(selection, session.dialect()));
-            List<Sql> checks = SearchPlan.checks(selection, session.dialect());
+    public Page<RowOutline> next(Selection selection, IdSpan span, int wanted) throws SQLException {
+        return table.inOwnTransaction(session -> {
+            SearchPlan plan = hasCopies
+                    ? SearchPlan.ofCopies(session, selection)
+                    : SearchPlan.ofOutbox(session.dialect(), selection);
             TextChecks texts = new TextChecks(selection);
-            if (checks.isEmpty() && texts.areNone()) {
-                return walk.ids(span, ALWAYS, wanted);
-            }
-            Page<Long> window = walk.ids(span, ALWAYS, WINDOW);
-            if (window.found().isEmpty()) {
-                return window;
-            }
-            IdSpan seen = span.through(window.found().get(window.found().size() - 1));
-            Sql condition = checks.isEmpty() ? ALWAYS : Session.filter(Sql.join(" AND ", checks));
-            List<Long> matches = texts.areNone()
-                    ? walk.ids(seen, condition, wanted).found()
-                    : walk.passing(seen, condition, texts).limit(wanted).toList();
-            return new Page<>(matches, matches.size() == wanted ? span.past(matches.get(wanted - 1)) : window.rest());
+            Page<Long> step = IdRange.firstIds(
+                    session, plan.ranges(), span, plan.rangesSuffice() && texts.areNone() ? wanted : WINDOW);
+            List<Optional<RowOutline>> checked = read(
+                    session,
+                    step.found().stream().distinct().toList(),
+                    texts.columns(session.dialect()),
+                    plan.condition(),
+                    row -> texts.passed(outline(row), row));
+            return new Page<>(checked.stream().flatMap(Optional::stream).toList(), step.rest());
         });
     }
 
     @Override
-    public Page<FailedRow> failures(IdSpan span) throws SQLException {
-        return database.inOwnTransaction(
-                session -> new Walk(session, IdRange.withStatus(session.dialect(), Status.FAILED)).failures(span));
+    public List<RowOutline> outlines(List<Long> outboxIds) throws SQLException {
+        return table.inOwnTransaction(session -> read(session, outboxIds, "", Rows.HAS_KNOWN_STATUS, this::outline));
     }
 
-    @Override
-    public Page<Long> withoutEventId(Status status, IdSpan span) throws SQLException {
-        return database.inOwnTransaction(session -> {
-            Dialect dialect = session.dialect();
-            Sql any = session.from(Index.EVENT, "event_id IS NULL");
-            if (session.query(dialect.first(1, "id", any), row -> true).isEmpty()) {
-                return new Page<>(List.of(), null);
-            }
-            Walk walk = new Walk(session, IdRange.withStatus(dialect, status));
-            Page<Long> window = walk.ids(span, ALWAYS, WINDOW);
-            IdSpan seen =
-                    window.rest() == null ? span : span.through(window.found().get(WINDOW - 1));
-            return new Page<>(
-                    walk.ids(seen, Session.filter(Sql.of("event_id IS NULL")), WINDOW)
-                            .found(),
-                    window.rest());
-        });
+    /** Those rows with these outbox ids that meet a condition. It reads the columns of an outline, and then the others. */
+    private <T> List<T> read(
+            Session session, List<Long> outboxIds, String moreColumns, Sql condition, Session.RowReader<T> reader)
+            throws SQLException {
+        String columns = "id, " + outboxIdColumn + " AS origin, event_id, event_type, status AS state" + queueColumn
+                + moreColumns;
+        List<T> all = new ArrayList<>();
+        for (List<Long> piece : Sql.chunks(outboxIds, IDS_PER_STATEMENT)) {
+            Sql byId = session.dialect().in(outboxIdColumn, piece);
+            all.addAll(session.query(
+                    hasCopies
+                            ? Sql.of(
+                                    "SELECT " + columns + " ?",
+                                    session.from(Index.OUTBOX, "? AND ?", byId, Session.filter(condition)))
+                            : session.selectWhere(byId, columns, condition),
+                    reader));
+        }
+        return all;
+    }
+
+    private RowOutline outline(ResultSet row) throws SQLException {
+        return new RowOutline(
+                new RowRef(queueOf(row), row.getLong(1)),
+                row.getLong(2),
+                row.getString(3),
+                row.getString(4),
+                Rows.status(row.getString(5)),
+                null);
+    }
+
+    private @Nullable String queueOf(ResultSet row) throws SQLException {
+        return hasCopies ? row.getString("subscription") : null;
     }
 
     @Override
@@ -88,26 +115,28 @@ public final class JdbcSearch implements Search {
         if (ids.isEmpty()) {
             return List.of();
         }
-        List<RowState> rows = database.inOwnTransaction(session -> session.queryByIds(
-                ids,
-                byId -> session.selectWhere(byId, Rows.stateColumns(session), Rows.HAS_KNOWN_STATUS),
-                Rows::state));
-        rows.sort(Comparator.comparingLong(RowState::id).reversed());
-        return rows;
+        return table.inOwnTransaction(session -> {
+            // Rows reads outbox_id only for a session on a queue. Rows are found by id, so any queue will do.
+            String columns = Rows.stateColumns(hasCopies ? session.on(session.table(), "any") : session) + queueColumn;
+            return session.queryByIds(
+                    ids,
+                    byId -> session.selectWhere(byId, columns, Rows.HAS_KNOWN_STATUS),
+                    row -> Rows.state(row).in(queueOf(row)));
+        });
     }
 
     @Override
-    public List<BlockedKey> blockedKeys(int limit) throws SQLException {
-        return database.inOwnTransaction(session -> {
+    public List<BlockedKey> blockedKeys(@Nullable String queue, int limit) throws SQLException {
+        return (queue == null ? table : table.of(queue)).inOwnTransaction(session -> {
             Dialect dialect = session.dialect();
-            String turn = session.subscription() == null ? "id" : "outbox_id";
             Sql parked =
                     session.fromPending("claimed_until = ? GROUP BY partition_key", dialect.time(Parking.BEHIND_KEY));
             Sql failed = session.fromKey(Sql.of("p.parked_key"), Status.FAILED, "");
             // MIN(id) of the bare column could be sought along the primary key.
             Sql blocked = Sql.of(
-                    "FROM (SELECT partition_key AS parked_key, COUNT(*) AS waiting, MAX(" + turn + ") AS last_id ?) p"
-                            + " WHERE (SELECT MIN(" + turn + " + 0) ?) < p.last_id ORDER BY p.waiting DESC, p.last_id",
+                    "FROM (SELECT partition_key AS parked_key, COUNT(*) AS waiting, MAX(" + outboxIdColumn
+                            + ") AS last_id ?) p" + " WHERE (SELECT MIN(" + outboxIdColumn
+                            + " + 0) ?) < p.last_id ORDER BY p.waiting DESC, p.last_id",
                     parked,
                     failed);
             return session.query(
@@ -116,54 +145,34 @@ public final class JdbcSearch implements Search {
                             Sql.of("?", limit),
                             Sql.of("p.parked_key, p.waiting, (SELECT MIN(id + 0) ?)", failed),
                             blocked),
-                    row -> new BlockedKey(
-                            row.getString(1), row.getLong(2), new RowRef(session.subscription(), row.getLong(3))));
+                    row -> new BlockedKey(row.getString(1), row.getLong(2), new RowRef(queue, row.getLong(3))));
         });
     }
 
-    /** Reads several index ranges as one. */
-    record Walk(Session session, List<IdRange> ranges) {
-
-        Page<Long> ids(IdSpan span, Sql condition, int limit) throws SQLException {
-            return read("id", span, condition, limit, row -> row.getLong(1), id -> id);
-        }
-
-        Stream<Long> passing(IdSpan window, Sql condition, TextChecks texts) throws SQLException {
-            String columns = "id" + texts.columns(session.dialect());
-            Session.RowReader<Map.Entry<Long, Boolean>> reader =
-                    row -> Map.entry(row.getLong(1), texts.pass(row, null));
-            return read(columns, window, condition, WINDOW, reader, Map.Entry::getKey).found().stream()
-                    .filter(Map.Entry::getValue)
-                    .map(Map.Entry::getKey);
-        }
-
-        Page<FailedRow> failures(IdSpan span) throws SQLException {
-            Causes causes = new Causes();
-            Session.RowReader<FailedRow> reader =
-                    row -> new FailedRow(row.getLong(1), causes.of(row, null), RowRef.inOutbox(row.getLong(1)));
-            return read("id, " + Causes.columns(session.dialect()), span, ALWAYS, WINDOW, reader, FailedRow::id);
-        }
-
-        <T> Page<T> read(
-                String columns,
-                IdSpan span,
-                Sql condition,
-                int limit,
-                Session.RowReader<T> reader,
-                Function<T, Long> id)
-                throws SQLException {
-            List<T> all = new ArrayList<>();
-            for (IdRange range : ranges) {
-                all.addAll(session.query(range.first(session, columns, span, condition, limit), reader));
+    /**
+     * A claim stores the event id before it leases a row, so only LaraFly and earlier releases leave a tried row without one.
+     * Such a row has failed, or has a due time or a lease, or was handed back and so is at the head of the backlog.
+     */
+    @Override
+    public List<Long> withoutEventId(int fromBacklog) throws SQLException {
+        return table.inOwnTransaction(session -> {
+            Dialect dialect = session.dialect();
+            if (!session.execute(dialect.first(1, "id", session.from(Index.EVENT, "event_id IS NULL")))) {
+                return List.of();
             }
-            Comparator<T> ascending = Comparator.comparing(id);
-            // A row that is claimed between two statements shows up in two ranges.
-            List<T> found = all.stream()
-                    .distinct()
-                    .sorted(span.newestFirst() ? ascending.reversed() : ascending)
-                    .limit(limit)
-                    .toList();
-            return new Page<>(found, found.size() < limit ? null : span.past(id.apply(found.get(limit - 1))));
-        }
+            Sql lacksIt = Session.filter(Sql.of("event_id IS NULL"));
+            // The failed rows come first, so that one which is replayed meanwhile is not missed.
+            Set<Long> ids = new LinkedHashSet<>();
+            for (Sql tried : List.of(
+                    session.from(Index.CLAIM, dialect.hasStatus(Status.FAILED)),
+                    session.fromPending("claimed_until < ?", dialect.time(Parking.BEHIND_KEY)))) {
+                ids.addAll(session.numbers(Sql.of("SELECT id ? AND ?", tried, lacksIt)));
+            }
+            // The index has them in id order. An ORDER BY would make some servers sort them all.
+            Sql backlog =
+                    session.from(Index.FOREIGN, "?", dialect.sql(Syntax.NOT_ADOPTED, Sql.of("?", Long.MAX_VALUE)));
+            ids.addAll(session.numbers(dialect.first(fromBacklog, "id", backlog)));
+            return List.copyOf(ids);
+        });
     }
 }

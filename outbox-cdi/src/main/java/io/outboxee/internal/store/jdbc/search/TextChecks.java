@@ -1,26 +1,35 @@
 package io.outboxee.internal.store.jdbc.search;
 
+import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.ErrorCause;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.model.RowOutline;
 import io.outboxee.internal.model.Selection;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import jakarta.json.JsonException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The conditions of a selection that SQL cannot check: the cause of the error, and a header. For one step of a search. */
 final class TextChecks {
 
+    private final Registry registry;
     private final @Nullable String cause;
     private final @Nullable String causedBy;
-    private final Causes causes = new Causes();
+    // Most errors and notes repeat, so what has been worked out from them is remembered.
+    private final Map<String, DeliveryNote> notes = new HashMap<>();
+    private final Map<Seen, ErrorCause> causes = new HashMap<>();
     private final Map<ErrorCause, Boolean> wanted = new HashMap<>();
 
     TextChecks(Selection selection) {
+        registry = selection.registry();
         cause = selection.cause();
         causedBy = selection.filter().causedBy().orElse(null);
     }
@@ -29,19 +38,43 @@ final class TextChecks {
         return cause == null && causedBy == null;
     }
 
-    /** What to read for {@link #pass}, each after a comma. */
+    /** What to read for {@link #passed}, each after a comma. */
     String columns(Dialect dialect) {
-        return (cause == null ? "" : ", " + Causes.columns(dialect)) + (causedBy == null ? "" : ", headers");
+        String error = dialect.text(Syntax.FIRST_CHARACTERS, "error_message", ErrorCause.CHARACTERS_READ);
+        return (cause == null ? "" : ", " + error + " AS failure, delivery") + (causedBy == null ? "" : ", headers");
     }
 
-    /** The subscription is that of a copy. */
-    boolean pass(ResultSet row, @Nullable String subscription) throws SQLException {
-        return (cause == null || wanted.computeIfAbsent(causes.of(row, subscription), this::isWanted))
+    /** The row's outline if it passes, with the cause of its error if that was read. */
+    Optional<RowOutline> passed(RowOutline outline, ResultSet row) throws SQLException {
+        ErrorCause found = cause == null ? null : causeOf(outline.row().queue(), row);
+        boolean passes = (found == null || wanted.computeIfAbsent(found, this::isWanted))
                 && (causedBy == null || causedBy.equals(causationIn(row.getString("headers"))));
+        return passes
+                ? Optional.of(new RowOutline(
+                        outline.row(),
+                        outline.outboxId(),
+                        outline.eventId(),
+                        outline.eventType(),
+                        outline.status(),
+                        found))
+                : Optional.empty();
+    }
+
+    private ErrorCause causeOf(@Nullable String queue, ResultSet row) throws SQLException {
+        String error = row.getString("failure");
+        String note = row.getString("delivery");
+        String thrownAt = note == null
+                ? null
+                : notes.computeIfAbsent(note, DeliveryNote::parse).thrownAt();
+        return causes.computeIfAbsent(
+                new Seen(queue, error, thrownAt),
+                unused -> ErrorCause.of(queue == null ? null : registry.subscriptionOf(queue), error, thrownAt));
     }
 
     private boolean isWanted(ErrorCause found) {
-        return found.groupId().equals(cause) || found.id().equals(cause);
+        return Selection.ANY_CAUSE.equals(cause)
+                || found.groupId().equals(cause)
+                || found.id().equals(cause);
     }
 
     private static @Nullable String causationIn(String headers) {
@@ -53,4 +86,9 @@ final class TextChecks {
             return null;
         }
     }
+
+    private record Seen(
+            @Nullable String queue,
+            @Nullable String error,
+            @Nullable String thrownAt) {}
 }

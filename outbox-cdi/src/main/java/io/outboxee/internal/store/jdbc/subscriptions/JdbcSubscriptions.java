@@ -1,6 +1,5 @@
 package io.outboxee.internal.store.jdbc.subscriptions;
 
-import io.outboxee.internal.model.Backlog;
 import io.outboxee.internal.model.Backlogs;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Status;
@@ -10,17 +9,13 @@ import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.queue.CopyTable;
-import io.outboxee.internal.store.jdbc.search.JdbcCopySearch;
-import io.outboxee.internal.store.jdbc.search.JdbcCounts;
+import io.outboxee.internal.store.jdbc.search.JdbcBacklogs;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 
 /** Subscriptions in two tables beside the outbox. */
 public final class JdbcSubscriptions implements SubscriptionStore {
@@ -40,6 +35,16 @@ public final class JdbcSubscriptions implements SubscriptionStore {
             queues.add(Registry.OUTBOX);
             return new Survey(registry, new CopyTable(session).withRows(queues, List.of(Status.PENDING)));
         });
+    }
+
+    @Override
+    public Registry registry() throws SQLException {
+        return database.inOwnTransaction(table::read);
+    }
+
+    @Override
+    public Set<String> queuesWithCopies() throws SQLException {
+        return database.on(database.table().deliveries()).inOwnTransaction(CopyTable::queuesIn);
     }
 
     @Override
@@ -67,19 +72,7 @@ public final class JdbcSubscriptions implements SubscriptionStore {
 
     @Override
     public Backlogs backlogs(int limit, Instant now) throws SQLException {
-        // The outbox first, so that a row which is copied meanwhile is not missed.
-        Backlog outbox = backlog(database, limit, now);
-        Map<String, Backlog> copies = new TreeMap<>();
-        JdbcCopySearch search = new JdbcCopySearch(database);
-        for (String name : search.subscriptions()) {
-            copies.put(name, backlog(search.of(name), limit, now));
-        }
-        return new Backlogs(outbox, copies);
-    }
-
-    private static Backlog backlog(Database rows, int limit, Instant now) throws SQLException {
-        JdbcCounts counts = new JdbcCounts(rows, Clock.fixed(now, ZoneOffset.UTC));
-        return limit == ALL ? counts.backlog() : counts.backlogUpTo(limit);
+        return JdbcBacklogs.count(database, limit, now);
     }
 
     @Override
