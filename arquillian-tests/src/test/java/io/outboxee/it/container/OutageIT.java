@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -60,6 +61,7 @@ class OutageIT extends Outside {
 
     @Test
     @Needs(Database.PROXIED_POSTGRESQL)
+    @OnOneServer
     void troubleOnAnExtraConnectionIsReportedAndLeavesHealthUp() {
         server.proxy().cut();
         try (var node = server.deploy(node("extra")
