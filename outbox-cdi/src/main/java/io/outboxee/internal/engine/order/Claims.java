@@ -87,8 +87,6 @@ public final class Claims {
         if (plan.isEmpty()) {
             return new Draft(plan, List.of(), Registry.EMPTY, false);
         }
-        // Only after the pick. Read earlier, it could lack a listener that was registered before one of the rows
-        // committed.
         Registry registry = rows.registry();
         ClaimRules inForce = rules.apply(registry);
         if (!inForce.mayClaim()) {
@@ -106,7 +104,10 @@ public final class Claims {
         rows.park(ids(plan.toPark().stream()), request.now());
         List<StoredRow> leased = new ArrayList<>(rows.lease(lockable(rows, plan), request, plan::takesOver));
         leased.sort(Comparator.comparingLong(StoredRow::outboxId).thenComparingLong(StoredRow::id));
-        return new Draft(plan, leased, registry, false);
+        // Whom the rows are owed to is read only now. A run takes along rows that have committed since the pick, and
+        // the
+        // first reading could lack a listener that was registered before one of those.
+        return new Draft(plan, leased, leased.isEmpty() ? registry : rows.registry(), false);
     }
 
     // Two claims that each waited for a row in the other's window would deadlock, so such rows are left out.
