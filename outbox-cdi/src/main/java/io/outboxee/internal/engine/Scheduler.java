@@ -283,10 +283,14 @@ final class Scheduler {
             return;
         }
         HeldQueue target = queue(subscription.name);
-        Lease lease = new Lease(nextToken(), now.plus(subscription.settings.lease()));
+        Map<Lease, Lease> leases = new HashMap<>();
         Map<Run, Run> runs = new HashMap<>();
         for (Delivery delivery : inCalls) {
             HeldRow row = delivery.row;
+            // It ends with the row's. Calls go on before the copy is written, and until then only that lease keeps
+            // others away.
+            Lease lease = leases.computeIfAbsent(
+                    row.lease, held -> new Lease(nextToken(), held.holdsAt(now) ? held.until() : now));
             Run run = runs.computeIfAbsent(row.run, unused -> new Run(target, null));
             run.mayBeContinued = false;
             HeldRow copy = new HeldRow(row.stored, row.note, row.source, run, HeldRow.NOT_INSERTED, lease);
