@@ -11,9 +11,11 @@ import java.time.Instant;
  */
 public record Backfill(Instant since, long cursor, long lastId, Instant movedAt) {
 
-    /** A leased row counts too, as its claim may have been made before the subscription's listeners were registered. */
+    /**
+     * A leased row counts too, as its claim may have been made before the subscription's listeners were registered. It counts
+     * however old it is: if it were left in the outbox, the copy of the next row of its key could be delivered first.
+     */
     public boolean covers(RowState row) {
-        return (row.status() == Status.PUBLISHED || row.claimedBy() != null)
-                && !row.stored().storedAt().isBefore(since);
+        return row.status() == Status.PUBLISHED ? !row.stored().storedAt().isBefore(since) : row.claimedBy() != null;
     }
 }

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /**
  * Copies an outbox's history to one subscription, whose claims are held meanwhile. Copies are delivered in the order of
@@ -84,21 +85,32 @@ public final class Backfills {
 
     /**
      * Takes the events that have a copy already out of those wanted. Such a copy may be for fewer listeners than the
-     * history is, so it gets the history's note. The event id is compared too, as a database may reuse an outbox id.
+     * history is, so those are added to its note. The event id is compared too, as a database may reuse an outbox id.
      */
     private static void reuseWaitingCopies(RowOperations queue, Map<StoredRow, Copy> wanted, long first, long last)
             throws SQLException {
-        Map<String, Long> waiting = new HashMap<>();
-        queue.copiesOf(first, last).forEach(copy -> waiting.put(copy.outboxId() + " " + copy.eventId(), copy.id()));
+        Map<String, StoredRow> waiting = new HashMap<>();
+        queue.copiesOf(first, last).forEach(copy -> waiting.put(copy.outboxId() + " " + copy.eventId(), copy));
         Map<DeliveryNote, List<Long>> reused = new LinkedHashMap<>();
         wanted.entrySet().removeIf(each -> {
-            Long copy = waiting.get(each.getKey().id() + " " + each.getKey().eventId());
+            StoredRow copy =
+                    waiting.get(each.getKey().id() + " " + each.getKey().eventId());
             return copy != null
-                    && reused.computeIfAbsent(each.getValue().note(), unused -> new ArrayList<>())
-                            .add(copy);
+                    && reused.computeIfAbsent(widened(copy, each.getValue()), unused -> new ArrayList<>())
+                            .add(copy.id());
         });
         for (Map.Entry<DeliveryNote, List<Long>> each : reused.entrySet()) {
             queue.setNote(each.getValue(), each.getKey());
         }
+    }
+
+    /** The waiting copy may be all that a listener has of the event, although that has been moved or removed since. */
+    private static DeliveryNote widened(StoredRow waiting, Copy history) {
+        DeliveryNote note = DeliveryNote.parse(waiting.delivery());
+        Stream<String> stillOwed = Stream.concat(note.routedTo().stream(), note.owed().stream())
+                .filter(id -> !note.done().contains(id));
+        return DeliveryNote.forListeners(Stream.concat(history.note().routedTo().stream(), stillOwed)
+                .distinct()
+                .toList());
     }
 }
