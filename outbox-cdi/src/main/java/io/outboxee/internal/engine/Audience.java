@@ -112,8 +112,10 @@ final class Audience {
     }
 
     private ClaimRules makeRules(String queue) {
-        boolean forAll =
-                queue.equals(Registry.OUTBOX) || listenersOf(queue).stream().anyMatch(Audience::isPlaceholder);
+        // Any listener may stand in for one that has been removed, and must then not pass its own earlier copies.
+        boolean forAll = queue.equals(Registry.OUTBOX)
+                || listenersOf(queue).stream()
+                        .anyMatch(each -> isPlaceholder(each) || each.any(Registration::isRemoved));
         List<RegisteredListener> listeners = (forAll ? List.copyOf(ownListeners.values()) : listenersOf(queue))
                 .stream()
                         .filter(each -> node.has(each.id()) || each.isRemoved())
