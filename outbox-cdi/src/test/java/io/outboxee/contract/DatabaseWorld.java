@@ -2,10 +2,10 @@ package io.outboxee.contract;
 
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.NewRow;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.store.Store;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
@@ -15,17 +15,22 @@ import java.util.List;
 import java.util.Optional;
 
 /** The tables of a contract test. */
-record DatabaseWorld(SubscriptionContract test, SubscriptionStore subscriptions) implements World {
+record DatabaseWorld(AdminContract test) implements World {
     @Override
     public TestClock clock() {
         return test.clock;
     }
 
     @Override
-    public TestNode node(Connections.Watcher guard, Subscriber... listeners) {
-        TestNode node = test.node(listeners);
-        node.dataSource = Connections.watched(test.db.pool, guard);
-        return node;
+    public Store store(Connections.Watcher watcher) {
+        TestNode node = test.node();
+        node.dataSource = Connections.watched(test.db.pool, watcher);
+        return node.store();
+    }
+
+    @Override
+    public boolean locksRows() {
+        return true;
     }
 
     @Override
@@ -66,21 +71,28 @@ record DatabaseWorld(SubscriptionContract test, SubscriptionStore subscriptions)
     }
 
     @Override
-    public List<Row> rows() {
-        String columns = "id, event_id, status, claimed_by, " + test.db.asText("claimed_until") + ", error_message";
-        List<List<String>> rows =
-                new ArrayList<>(test.db.rows("SELECT " + columns + ", '' FROM firefly_eda_outbox ORDER BY id"));
+    public List<Row> unfinishedRows() {
+        String columns =
+                "id, event_id, status, claimed_by, " + test.db.asText("claimed_until") + ", error_message, delivery";
+        List<List<String>> rows = new ArrayList<>(test.db.rows(
+                "SELECT " + columns + ", '' FROM firefly_eda_outbox WHERE status <> 'PUBLISHED' ORDER BY id"));
         rows.addAll(test.db.rows("SELECT " + columns + ", subscription FROM firefly_eda_deliveries ORDER BY id"));
         return rows.stream()
                 .map(row -> new Row(
-                        row.get(6),
+                        row.get(7),
                         Long.parseLong(row.get(0)),
                         row.get(1),
                         Status.valueOf(row.get(2)),
                         row.get(3),
                         row.get(4) == null ? null : Instant.parse(row.get(4).replace(' ', 'T') + "Z"),
-                        row.get(5)))
+                        row.get(5),
+                        DeliveryNote.parse(row.get(6))))
                 .toList();
+    }
+
+    @Override
+    public boolean isPublished(String eventId) {
+        return test.db.count("status = 'PUBLISHED' AND event_id = '" + eventId + "'") > 0;
     }
 
     @Override
@@ -89,8 +101,8 @@ record DatabaseWorld(SubscriptionContract test, SubscriptionStore subscriptions)
     }
 
     @Override
-    public boolean discard(Row row, boolean blockOnFailure) {
-        return test.admin().discard(only(row)) > 0;
+    public void discard(Row row) {
+        test.admin().discard(only(row));
     }
 
     private static OutboxFilter only(Row row) {

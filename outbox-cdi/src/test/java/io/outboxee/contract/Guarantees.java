@@ -1,199 +1,510 @@
 package io.outboxee.contract;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.outboxee.EventEnvelope;
+import io.outboxee.internal.engine.Subscriber;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Status;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** A model of what the guarantees allow, which watches a {@link Simulation}. */
+/**
+ * A model of what is promised to each listener, which watches a {@link Simulation}. An event is a debt to every listener that
+ * was registered for its type when it committed, and again to those that it is backfilled for.
+ */
 final class Guarantees {
+    private static final String EVERYBODY = "*";
+    private static final String REMOVED = "which the application no longer has";
+
     /** Every call, in order. */
     final List<String> calls = new ArrayList<>();
+    /** How often the history has met each of the situations that it is there for. */
+    final Map<String, Integer> seen = new TreeMap<>();
 
-    int cancellations;
+    final Journal journal;
+    final Deployments deployments;
 
     private final World world;
     private final boolean blockOnFailure;
-    private final boolean ownOrder;
-    private final List<String> subscribers;
-    private final Map<String, NewRow> fired = new LinkedHashMap<>();
-    private final Set<String> committed = new HashSet<>();
-    private final Set<String> discarded = new HashSet<>();
-    private final Set<String> everFailed = new HashSet<>();
-    private final Map<String, List<String>> mustFollow = new HashMap<>();
-    private final Map<String, Set<String>> called = new HashMap<>();
-    private final Map<String, Set<String>> received = new HashMap<>();
-    private final Map<String, Object> owners = new HashMap<>();
+    private final Map<String, Fired> events = new LinkedHashMap<>();
+    private final Map<String, Object> nodesByTokenPrefix = new HashMap<>();
+    private final Map<String, Long> claimsBegan = new HashMap<>();
+    private final List<Call> running = new ArrayList<>();
     private final List<String> violations = new ArrayList<>();
-    private List<World.Row> rows = List.of();
+    private Map<String, World.Row> rows = Map.of();
+    private List<String> registrations = List.of();
 
-    /** A key waits for all subscribers, unless subscriptions or batches give each its own order. */
-    Guarantees(World world, boolean blockOnFailure, boolean ownOrder, List<String> subscribers) {
+    Guarantees(World world, boolean blockOnFailure) {
         this.world = world;
         this.blockOnFailure = blockOnFailure;
-        this.ownOrder = ownOrder;
-        this.subscribers = subscribers;
+        journal = new Journal(world.clock());
+        deployments = new Deployments(world.clock(), journal);
     }
 
-    /** The rows of one transaction. */
+    /** The rows of one transaction. Each follows the events of its key that have committed, and those before it here. */
     void fired(List<NewRow> written) {
         for (NewRow row : written) {
-            mustFollow.put(
+            List<Fired> earlier = events.values().stream()
+                    .filter(each -> each.hasKeyOf(row) && (each.committed || written.contains(each.row)))
+                    .toList();
+            events.put(
                     row.eventId(),
-                    fired.values().stream()
-                            .filter(earlier -> row.partitionKey() != null
-                                    && row.partitionKey().equals(earlier.partitionKey()))
-                            .filter(earlier -> committed.contains(earlier.eventId()) || written.contains(earlier))
-                            .map(NewRow::eventId)
-                            .toList());
-            fired.put(row.eventId(), row);
+                    new Fired(row, earlier, journal.moment(), world.clock().instant()));
         }
     }
 
     void committed(List<NewRow> written) {
-        committed.addAll(Contract.ids(written));
+        for (NewRow row : written) {
+            Fired event = events.get(row.eventId());
+            event.committed = true;
+            List<String> listeners = deployments.listenersFor(row.eventType());
+            long now = journal.moment();
+            listeners.forEach(listener -> event.debts.add(new Debt(listener, now, 0)));
+            journal.add("writer", () -> "commits " + event + " for " + listeners);
+        }
     }
 
     /** The answer must be true if, and only if, the event is stored, delayed and not yet due. */
     void cancelAnswered(String id, boolean answer) {
-        Instant notBefore = fired.get(id).notBefore();
-        boolean waits = committed.contains(id)
-                && !discarded.contains(id)
+        Fired event = events.get(id);
+        Instant notBefore = event.row.notBefore();
+        boolean waits = event.committed
+                && event.discardedAt.isEmpty()
                 && notBefore != null
                 && !notBefore.isBefore(world.clock().instant());
-        require(answer == waits, "cancelling " + id + " answered " + answer);
+        require(answer == waits, () -> "Cancelling " + event + " answered " + answer);
     }
 
     void cancelled(String id) {
-        require(!called.containsKey(id), id + " was delivered and then cancelled");
-        committed.remove(id);
-        cancellations++;
+        Fired event = events.get(id);
+        require(event.calledFor.isEmpty(), () -> event + " was delivered and then cancelled");
+        event.committed = false;
+        event.debts.clear();
+        count("cancellations");
     }
 
-    void discarded(World.Row row) {
-        discarded.add(row.eventId());
+    Backfilling backfillBegins(String subscription, Instant since) {
+        journal.add("operator", () -> "begins to backfill " + subscription);
+        events.values()
+                .forEach(event -> event.mayBeBackfilled |=
+                        !event.storedAt.isBefore(since) || !world.isPublished(event.row.eventId()));
+        Map<Fired, List<String>> history = new LinkedHashMap<>();
+        for (Fired event : events.values()) {
+            if (event.committed && !event.storedAt.isBefore(since) && world.isPublished(event.row.eventId())) {
+                history.put(event, deployments.listenersFor(event.row.eventType()));
+            }
+        }
+        return new Backfilling(subscription, journal.moment(), history);
     }
 
-    /** The events ahead of it in its batch count as delivered, but only for this call. */
-    void called(Object process, String subscriber, EventEnvelope event, List<EventEnvelope> ahead) {
-        observe(process);
-        String id = event.eventId();
-        Instant now = world.clock().instant();
-        calls.add(subscriber + " " + id + " " + event.subscription() + " " + now.toEpochMilli());
-        require(committed.contains(id), id + " was delivered but never committed, or was cancelled");
-        require(
-                rows.stream()
-                        .anyMatch(row -> row.eventId().equals(id)
-                                && row.isLeased(now)
-                                && owners.get(row.token()) == process
-                                && (row.subscription().isEmpty()
-                                        || row.subscription().equals(event.subscription()))),
-                id + " was delivered without its lease");
-        Set<String> calledBy = called.computeIfAbsent(id, unused -> new HashSet<>());
-        if (calledBy.add(ownOrder ? subscriber : "anybody")) {
-            for (String earlier : mustFollow.get(id)) {
-                if (ahead.stream().anyMatch(other -> other.eventId().equals(earlier))) {
-                    calledBy.remove(subscriber);
-                    continue;
-                }
-                boolean passable = discarded.contains(earlier) || (!blockOnFailure && everFailed.contains(earlier));
-                require(
-                        passable || hasReached(earlier, ownOrder ? List.of(subscriber) : subscribers),
-                        id + " overtook " + earlier + " at " + subscriber);
+    void backfillEnded(Backfilling backfill) {
+        observe("operator");
+        journal.add("operator", () -> "has backfilled " + backfill.subscription);
+        deployments.update();
+        long now = journal.moment();
+        backfill.history.forEach((event, listeners) -> listeners.stream()
+                .filter(listener -> deployments.hasStayedIn(listener, backfill.subscription, backfill.began)
+                        && !deployments.mayHaveBeenRemoved(listener, event.row.eventType(), backfill.began))
+                .forEach(listener -> {
+                    event.debts.add(new Debt(listener, backfill.began, now));
+                    count("backfilled events");
+                }));
+    }
+
+    void claims(Object node, String token) {
+        nodesByTokenPrefix.put(prefixOf(token), node);
+        claimsBegan.putIfAbsent(token, journal.moment());
+    }
+
+    private static String prefixOf(String token) {
+        return token.substring(0, token.lastIndexOf(':') + 1);
+    }
+
+    private boolean isHeldBy(World.Row row, Object node) {
+        return row.isLeased(world.clock().instant()) && node.equals(nodesByTokenPrefix.get(prefixOf(row.token())));
+    }
+
+    /** Only for the journal. */
+    void registryChanged(Object node, Registry registry) {
+        List<String> now = registry.listeners().stream()
+                .flatMap(listener -> listener.places().stream()
+                        .map(place -> listener.id()
+                                + place.registration().types().patterns() + " in " + place.subscription()
+                                + " generation " + place.registration().generation() + " nodes "
+                                + place.registration().nodes().size()
+                                + (place.registration().hasEnded()
+                                        ? " up to " + place.registration().lastOutboxId()
+                                        : "")))
+                .toList();
+        if (!now.equals(registrations)) {
+            journal.add(node, () -> "registers " + now);
+        }
+        registrations = now;
+    }
+
+    /** {@link #returned} must follow. Nothing is promised about the lease and order of a call whose thread was frozen on its way. */
+    List<Call> called(Object node, String listener, List<EventEnvelope> batch, boolean frozen) {
+        observe(node);
+        deployments.update();
+        List<Call> made = new ArrayList<>();
+        for (EventEnvelope envelope : batch) {
+            Fired event = events.get(envelope.eventId());
+            calls.add(listener + " " + event + " " + world.clock().millis());
+            journal.add(node, () -> "calls " + listener + " with " + event);
+            require(event.committed, () -> event + " was delivered but never committed, or was cancelled");
+            require(
+                    event.row.notBefore() == null || !world.clock().instant().isBefore(event.row.notBefore()),
+                    () -> event + " was delivered early");
+            List<World.Row> leases = rowsOf(event)
+                    .filter(row -> isHeldBy(row, node) && (row.mayBeFor(listener) || mayStandIn(listener, row)))
+                    .toList();
+            Call call = new Call(listener, event, leases.size() == 1 && !frozen ? leases.get(0) : null);
+            if (!frozen) {
+                require(!leases.isEmpty(), () -> event + " was delivered to " + listener + " without its lease");
+                checkAlone(call);
+                // A broker may take any part of a batch, so the relay's must not depend on their own order.
+                checkOrder(call, listener.equals(Subscriber.RELAY_ID) ? List.of() : made);
+            }
+            event.calledFor.add(listener);
+            made.add(call);
+        }
+        running.addAll(made);
+        return made;
+    }
+
+    private boolean mayStandIn(String listener, World.Row row) {
+        Fired event = events.get(row.eventId());
+        String type = event.row.eventType();
+        return row.listeners().stream()
+                .anyMatch(other -> deployments.mayHaveBeenRemoved(other, type, event.firedAt)
+                        && deployments.mayStandIn(listener, other, type));
+    }
+
+    void returned(Object node, List<Call> made, boolean received) {
+        for (Call call : made) {
+            running.remove(call);
+            journal.add(node, () -> call.listener + (received ? " has " : " fails ") + call.event);
+            if (received) {
+                call.event.receivedAt.put(call.listener, journal.moment());
+                count("deliveries");
             }
         }
     }
 
-    void received(String subscriber, EventEnvelope event) {
-        received.computeIfAbsent(event.eventId(), unused -> new HashSet<>()).add(subscriber);
+    /** While one call's lease holds, the listener gets neither that event nor another of its key from the same queue. */
+    private void checkAlone(Call call) {
+        for (Call other : running) {
+            World.Row row = other.lease == null ? null : rows.get(other.lease.place());
+            if (call.lease != null
+                    && row != null
+                    && other.listener.equals(call.listener)
+                    && row.isLeased(world.clock().instant())
+                    && row.token().equals(other.lease.token())) {
+                boolean sameEvent =
+                        other.event.equals(call.event) && !call.event.mayBeBackfilled && !mayBeStandIn(call.event);
+                boolean sameKey =
+                        other.event.hasKeyOf(call.event.row) && row.queue().equals(call.lease.queue());
+                require(
+                        !sameEvent && !sameKey,
+                        () -> call.event + " was delivered to " + call.listener + " during its call for "
+                                + other.event);
+            }
+        }
+    }
+
+    private void checkOrder(Call call, List<Call> aheadInBatch) {
+        Fired event = call.event;
+        String listener = call.listener;
+        boolean isRepeat = event.receivedAt.containsKey(listener)
+                && event.debtsTo(listener).allMatch(event::isPaid);
+        if (isRepeat) {
+            return;
+        }
+        long claimBegan = call.lease == null ? 1 : claimsBegan.getOrDefault(call.lease.token(), 1L);
+        for (Fired earlier : event.follows) {
+            boolean overtakes = earlier.debtsTo(listener)
+                            .anyMatch(debt -> debt.goesFirstFrom < claimBegan
+                                    && !earlier.isPaid(debt)
+                                    && !mayBePassed(earlier, debt))
+                    && aheadInBatch.stream().noneMatch(other -> other.event.equals(earlier));
+            require(!overtakes, () -> event + " overtook " + earlier + " at " + listener);
+        }
+        // A listener may also get events that were not promised to it, and those too must come in order.
+        if (!event.calledFor.contains(listener)
+                && !event.mayBeBackfilled
+                && !mayBeStandIn(event)
+                && (blockOnFailure || event.failedFor.isEmpty())) {
+            events.values().stream()
+                    .filter(later -> later.receivedAt.containsKey(listener) && later.follows.contains(event))
+                    .findFirst()
+                    .ifPresent(later -> require(false, () -> event + " came after " + later + " at " + listener));
+        }
+    }
+
+    /** An event that has waited for a listener which was then removed has held up nobody, so a stand-in gets it late. */
+    private boolean mayBeStandIn(Fired event) {
+        return deployments.everDeployed().stream()
+                .anyMatch(other -> deployments.mayHaveBeenRemoved(other, event.row.eventType(), event.firedAt));
+    }
+
+    private boolean mayBePassed(Fired event, Debt debt) {
+        return event.wasDiscarded(debt.listener, debt.since)
+                || (!blockOnFailure && (event.failedFor.contains(debt.listener) || event.failedFor.contains(EVERYBODY)))
+                || deployments.mayHaveBeenRemoved(debt.listener, event.row.eventType(), debt.since);
     }
 
     /** Reads the rows after somebody has acted: only its holder may end a live lease. */
     void observe(Object actor) {
-        Instant now = world.clock().instant();
-        List<World.Row> before = rows;
-        rows = world.rows();
-        Map<String, String> tokens = new HashMap<>();
-        for (World.Row row : rows) {
-            if (row.token() != null) {
-                owners.putIfAbsent(row.token(), actor);
-                tokens.put(row.place(), row.token());
-            }
-            if (row.status() == Status.FAILED) {
-                everFailed.add(row.eventId());
+        Map<String, World.Row> before = rows;
+        rows = new LinkedHashMap<>();
+        for (World.Row row : world.unfinishedRows()) {
+            rows.put(row.place(), row);
+            if (!row.equals(before.get(row.place()))) {
+                changed(actor, row, before.containsKey(row.place()));
             }
         }
-        for (World.Row row : before) {
-            if (row.isLeased(now) && !row.token().equals(tokens.get(row.place()))) {
-                require(owners.get(row.token()) == actor, row.eventId() + " was taken from a live lease");
+        for (World.Row row : before.values()) {
+            World.Row now = rows.get(row.place());
+            if (now == null) {
+                journal.add(actor, () -> "ends " + row);
+            }
+            if (row.isLeased(world.clock().instant())
+                    && (now == null || !row.token().equals(now.token()))) {
+                require(isHeldBy(row, actor), () -> actor + " took " + row + " from a live lease");
             }
         }
     }
 
-    boolean isAtRest() {
-        return rows.stream().allMatch(row -> row.status() != Status.PENDING || isBehindAFailure(row));
+    private void changed(Object actor, World.Row row, boolean existed) {
+        journal.add(actor, () -> "writes " + row);
+        if (row.status() == Status.FAILED) {
+            events.get(row.eventId()).failedFor.addAll(namedIn(row));
+            require(row.error() != null && !row.error().isBlank(), () -> row + " has failed without a reason");
+        }
+        if (!existed
+                && row.status() == Status.FAILED
+                && String.valueOf(row.error()).contains(REMOVED)
+                && row.note().owed().isEmpty()) {
+            checkRemoval(row);
+        }
+        if (!existed && row.isCopy()) {
+            count(
+                    row.isLeased(world.clock().instant())
+                            ? "copies handed to a call"
+                            : Version.SUBSCRIPTIONS.contains(row.queue())
+                                    ? "copies for a subscription"
+                                    : "copies for one listener");
+        }
     }
 
-    void checkEnd() {
-        assertThat(violations).isEmpty();
-        Set<String> stored = eventIds(row -> row.subscription().isEmpty());
-        assertThat(committed).containsAll(stored);
-        Set<String> inSight = eventIds(row -> row.status() != Status.PUBLISHED);
-        assertThat(committed)
-                .as("events that were lost")
-                .filteredOn(id -> !discarded.contains(id)
-                        && !(stored.contains(id) && (inSight.contains(id) || hasReached(id, subscribers))))
-                .isEmpty();
-        assertThat(rows)
-                .as("failures without a reason")
-                .filteredOn(row -> row.status() == Status.FAILED
-                        && (row.error() == null || row.error().isBlank()))
-                .isEmpty();
-        assertThat(rows)
-                .as("rows that wait for no reason")
-                .filteredOn(row -> row.status() == Status.PENDING && !isBehindAFailure(row))
-                .isEmpty();
+    private static List<String> namedIn(World.Row row) {
+        return row.isCopy() ? row.listeners() : List.of(EVERYBODY);
     }
 
-    /** How many events reached every subscriber. */
-    long published() {
-        return committed.stream().filter(id -> hasReached(id, subscribers)).count();
+    /** Whatever has gone since the last look was discarded. */
+    void observeRepair(Object operator) {
+        Collection<World.Row> before = rows.values();
+        observe(operator);
+        before.stream().filter(row -> !rows.containsKey(row.place())).forEach(row -> {
+            namedIn(row)
+                    .forEach(listener -> events.get(row.eventId()).discardedAt.put(listener, journal.moment()));
+            count("discards");
+        });
     }
 
-    private Set<String> eventIds(Predicate<World.Row> which) {
-        return rows.stream().filter(which).map(World.Row::eventId).collect(Collectors.toSet());
+    /** Whether a failed row says that it is for a listener which no node has, so that a replay is of no use. */
+    boolean isForRemovedListener(World.Row row) {
+        return row.error().contains(REMOVED) && isForAbsentListeners(row);
     }
 
-    private boolean isBehindAFailure(World.Row row) {
-        String key = fired.get(row.eventId()).partitionKey();
-        return blockOnFailure
-                && key != null
-                && rows.stream()
-                        .anyMatch(earlier -> earlier.subscription().equals(row.subscription())
-                                && earlier.id() < row.id()
-                                && earlier.status() == Status.FAILED
-                                && key.equals(fired.get(earlier.eventId()).partitionKey()));
+    /** The events of a listener that is only away must wait for it. */
+    private void checkRemoval(World.Row row) {
+        deployments.update();
+        Fired event = events.get(row.eventId());
+        for (String listener : row.listeners()) {
+            require(
+                    deployments.mayHaveBeenRemoved(listener, event.row.eventType(), event.firedAt),
+                    () -> event + " has failed as if " + listener + " had been removed");
+            require(
+                    row.error().contains(listener.equals(Subscriber.RELAY_ID) ? "relay" : listener),
+                    () -> row + " does not name its listener");
+        }
+        count("failures for a removed listener");
     }
 
-    private boolean hasReached(String id, List<String> whom) {
-        return received.getOrDefault(id, Set.of()).containsAll(whom);
+    List<World.Row> unfinished() {
+        return List.copyOf(rows.values());
+    }
+
+    /** Call it while no transaction is open. */
+    void checkNothingIsLost() {
+        deployments.update();
+        for (Fired event : events.values()) {
+            require(
+                    event.committed || rowsOf(event).findAny().isEmpty(),
+                    () -> event + " is stored but was never committed");
+            for (Debt debt : event.debts) {
+                require(
+                        isAccountedFor(event, debt.listener, debt.since, new HashSet<>()),
+                        () -> event + " was lost for " + debt.listener);
+            }
+        }
+        check();
+    }
+
+    /** A stand-in that has had the event already need not get it again. */
+    private boolean isAccountedFor(Fired event, String listener, long since, Set<String> asked) {
+        String type = event.row.eventType();
+        return asked.add(listener)
+                && (event.receivedAt.getOrDefault(listener, 0L) >= since
+                        || event.wasDiscarded(listener, since)
+                        || rowsOf(event).anyMatch(row -> row.mayBeFor(listener))
+                        || (deployments.mayHaveBeenRemoved(listener, type, since)
+                                && deployments.everDeployed().stream()
+                                        .anyMatch(other -> deployments.mayStandIn(other, listener, type)
+                                                && isAccountedFor(event, other, event.firedAt, asked))));
+    }
+
+    /** The pending rows that wait neither for a pause, nor for a listener that is away, nor behind a row that may hold them up. */
+    List<World.Row> waitingForNoReason(Set<String> paused) {
+        List<World.Row> left = new ArrayList<>(rows.values());
+        List<World.Row> reasons = new ArrayList<>();
+        int known;
+        do {
+            known = left.size();
+            left.removeIf(row -> (row.status() == Status.FAILED
+                            || mayWait(row, paused)
+                            || reasons.stream().anyMatch(other -> holdsUp(other, row, paused)))
+                    && reasons.add(row));
+        } while (left.size() < known);
+        return left;
+    }
+
+    private boolean mayWait(World.Row row, Set<String> paused) {
+        if (!row.isCopy()) {
+            // Only a subscription that has the outbox to itself can stop it.
+            return paused.stream()
+                    .anyMatch(name -> deployments.everDeployed().stream()
+                            .filter(listener ->
+                                    Version.TYPES.stream().anyMatch(type -> deployments.isRunning(listener, type)))
+                            .allMatch(listener ->
+                                    deployments.subscriptionsEverOf(listener).contains(name)));
+        }
+        return paused.contains(row.queue())
+                || isForAbsentListeners(row)
+                || paused.stream().anyMatch(name -> hasListenerOf(row, name));
+    }
+
+    private boolean isForAbsentListeners(World.Row row) {
+        String type = events.get(row.eventId()).row.eventType();
+        return row.isCopy() && row.listeners().stream().noneMatch(listener -> deployments.isRunning(listener, type));
+    }
+
+    private boolean hasListenerOf(World.Row row, String subscription) {
+        return row.listeners().stream()
+                .anyMatch(listener -> deployments.subscriptionsEverOf(listener).contains(subscription));
+    }
+
+    private boolean holdsUp(World.Row other, World.Row row, Set<String> paused) {
+        boolean failed = other.status() == Status.FAILED;
+        if (!events.get(other.eventId()).hasKeyOf(events.get(row.eventId()).row)
+                || (failed && !blockOnFailure)
+                || other.isCopy() != row.isCopy()) {
+            return false;
+        }
+        boolean holdsOnlyItsListeners = !failed && isForAbsentListeners(other) && !paused.contains(other.queue());
+        return !Collections.disjoint(other.listeners(), row.listeners())
+                || (!holdsOnlyItsListeners && (other.queue().equals(row.queue()) || hasListenerOf(row, other.queue())));
+    }
+
+    private Stream<World.Row> rowsOf(Fired event) {
+        return rows.values().stream().filter(row -> row.eventId().equals(event.row.eventId()));
+    }
+
+    private void count(String situation) {
+        seen.merge(situation, 1, Integer::sum);
+    }
+
+    /** Throws the first breach so far. */
+    void check() {
+        if (!violations.isEmpty()) {
+            throw new AssertionError(violations.get(0));
+        }
     }
 
     // Collected, as the engine would take a throw for the listener's own.
-    private void require(boolean holds, String otherwise) {
+    private void require(boolean holds, Supplier<String> otherwise) {
         if (!holds) {
-            violations.add(otherwise);
+            violations.add(otherwise.get());
+            journal.add("BREACH", otherwise);
+        }
+    }
+
+    /** One event in a call, and the row that it was leased in, if that is certain. */
+    record Call(String listener, Fired event, World.Row lease) {}
+
+    /** A backfill under way, with the events that it is to bring and the listeners that wanted each when it began. */
+    record Backfilling(String subscription, long began, Map<Fired, List<String>> history) {}
+
+    /**
+     * That a listener is to get an event.
+     *
+     * @param since a delivery before this moment does not count
+     * @param goesFirstFrom claims that begin after this moment must not pass the event
+     */
+    private record Debt(String listener, long since, long goesFirstFrom) {}
+
+    /** An event, and what has become of it for each listener. */
+    static final class Fired {
+        private final NewRow row;
+        private final List<Fired> follows;
+        private final long firedAt;
+        private final Instant storedAt;
+        private final List<Debt> debts = new ArrayList<>();
+        private final Set<String> calledFor = new HashSet<>();
+        private final Set<String> failedFor = new HashSet<>();
+        private final Map<String, Long> receivedAt = new HashMap<>();
+        private final Map<String, Long> discardedAt = new HashMap<>();
+        private boolean committed;
+        private boolean mayBeBackfilled;
+
+        private Fired(NewRow row, List<Fired> follows, long firedAt, Instant storedAt) {
+            this.row = row;
+            this.follows = follows;
+            this.firedAt = firedAt;
+            this.storedAt = storedAt;
+        }
+
+        private boolean hasKeyOf(NewRow other) {
+            return row.partitionKey() != null && row.partitionKey().equals(other.partitionKey());
+        }
+
+        private Stream<Debt> debtsTo(String listener) {
+            return debts.stream().filter(debt -> debt.listener.equals(listener));
+        }
+
+        private boolean isPaid(Debt debt) {
+            return receivedAt.getOrDefault(debt.listener, 0L) >= debt.since;
+        }
+
+        private boolean wasDiscarded(String listener, long since) {
+            return discardedAt.containsKey(EVERYBODY) || discardedAt.getOrDefault(listener, 0L) >= since;
+        }
+
+        @Override
+        public String toString() {
+            return row.eventId() + "(" + row.eventType() + "," + row.partitionKey() + ")";
         }
     }
 }

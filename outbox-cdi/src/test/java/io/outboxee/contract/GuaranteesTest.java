@@ -17,9 +17,7 @@ class GuaranteesTest extends SubscriptionContract {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void holdThroughRandomWritesFailuresCrashesAndExpiries(long seed) throws SQLException {
-        assertThat(new Simulation(new DatabaseWorld(this, subscriptions()), seed)
-                        .run(300)
-                        .published())
+        assertThat(new Simulation(new DatabaseWorld(this), seed).run(300).seen.get("deliveries"))
                 .isGreaterThan(10);
     }
 }

@@ -1,20 +1,28 @@
 package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The guarantees through thousands of histories on the heap. {@code -Dseed=N} repeats one, and {@code -Dhistories=N} searches further. */
+/**
+ * The guarantees through hundreds of histories on the heap. {@code -Dseed=N} repeats one, and {@code -Dhistories=N} searches
+ * further. A history that fails leaves its journal in {@code target/histories}.
+ */
 class HistoriesTest {
-    private static final int STEPS = 300;
+    private static final int STEPS = 400;
+    private static final int HISTORIES = 250;
     private static final Logger LOG = Logger.getLogger("io.outboxee");
 
     // Writing the log of all those failures would take most of the time.
@@ -29,35 +37,46 @@ class HistoriesTest {
     }
 
     @Test
-    void theGuaranteesHoldInEveryHistory() {
+    void theGuaranteesHoldInEveryHistory() throws IOException, SQLException {
         long first = Long.getLong("seed", 0);
-        long count = Long.getLong("histories", System.getProperty("seed") == null ? 2000 : 1);
-        AtomicLong published = new AtomicLong();
-        AtomicLong cancelled = new AtomicLong();
+        long count = Long.getLong("histories", System.getProperty("seed") == null ? HISTORIES : 1);
+        List<String> breaches = new ArrayList<>();
+        Map<String, Integer> seen = new TreeMap<>();
+        for (long seed = first; seed < first + count; seed++) {
+            Simulation simulation = new Simulation(new MemoryWorld(), seed);
+            try {
+                simulation.run(STEPS).seen.forEach((situation, times) -> seen.merge(situation, times, Integer::sum));
+            } catch (AssertionError | RuntimeException breach) {
+                breaches.add("-Dseed=" + seed + ": " + breach);
+                Files.write(
+                        Files.createDirectories(Path.of("target", "histories")).resolve(seed + ".log"),
+                        simulation.guarantees.journal.lines());
+            }
+        }
 
-        LongStream.range(first, first + count)
-                .parallel()
-                .forEach(seed -> assertThatCode(() -> {
-                            Guarantees history = run(seed);
-                            published.addAndGet(history.published());
-                            cancelled.addAndGet(history.cancellations);
-                        })
-                        .as("-Dseed=%d", seed)
-                        .doesNotThrowAnyException());
-
-        assertThat(published.get()).isGreaterThan(10 * count);
-        assertThat(cancelled.get()).isGreaterThanOrEqualTo(count / 5);
+        assertThat(breaches).isEmpty();
+        if (count >= HISTORIES) {
+            assertThat(seen)
+                    .containsKeys(
+                            "deliveries",
+                            "cancellations",
+                            "discards",
+                            "backfilled events",
+                            "copies for a subscription",
+                            "copies for one listener",
+                            "copies handed to a call",
+                            "failures for a removed listener")
+                    .allSatisfy((situation, times) ->
+                            assertThat(times).as(situation).isGreaterThan(HISTORIES / 10));
+        }
     }
 
     @Test
     void aSeedRepeatsItsHistoryExactly() throws SQLException {
-        assertThat(run(8).calls)
-                .isEqualTo(run(8).calls)
-                .isNotEqualTo(run(12).calls)
-                .hasSizeGreaterThan(100);
+        assertThat(calls(8)).isEqualTo(calls(8)).isNotEqualTo(calls(12)).hasSizeGreaterThan(30);
     }
 
-    private static Guarantees run(long seed) throws SQLException {
-        return new Simulation(new MemoryWorld(), seed).run(STEPS);
+    private static List<String> calls(long seed) throws SQLException {
+        return new Simulation(new MemoryWorld(), seed).run(STEPS).calls;
     }
 }

@@ -1,21 +1,25 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.model.Status;
 import io.outboxee.internal.store.Store;
-import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The heap, where a history takes milliseconds and nothing is left to chance but the seed. */
 final class MemoryWorld implements World {
     private final TestClock clock = new TestClock();
     private final MemoryStore store = MemoryStore.likeATable(clock);
+    private final Map<String, DeliveryNote> parsedNotes = new HashMap<>();
 
     @Override
     public TestClock clock() {
@@ -23,35 +27,21 @@ final class MemoryWorld implements World {
     }
 
     @Override
-    public TestNode node(Connections.Watcher guard, Subscriber... listeners) {
-        TestNode node = new TestNode(null, ClaimStrategy.AUTO, clock, listeners);
-        node.ownStore = guarded(Store.class, store, guard);
-        return node;
+    public Store store(Connections.Watcher watcher) {
+        return store;
     }
 
-    // Before and after each call, as a process may die with the answer on its way.
-    private static <T> T guarded(Class<T> type, Object target, Connections.Watcher guard) {
-        return Connections.intercept(type, (method, arguments) -> {
-            boolean mayFail = method.getExceptionTypes().length > 0;
-            if (mayFail) {
-                guard.sees(method.getName());
-            }
-            Object result = Connections.call(target, method, arguments);
-            if (mayFail) {
-                guard.sees("COMMITTED");
-            }
-            Class<?> returned = method.getReturnType();
-            return returned.isInterface() && returned.getPackage().equals(Store.class.getPackage())
-                    ? guarded(returned, result, guard)
-                    : result;
-        });
+    @Override
+    public boolean locksRows() {
+        return false;
     }
 
     @Override
     public Writing write(List<NewRow> rows) {
+        Runnable commitRows = store.insert(rows);
         return commit -> {
             if (commit) {
-                store.append(rows);
+                commitRows.run();
             }
         };
     }
@@ -70,34 +60,40 @@ final class MemoryWorld implements World {
     }
 
     @Override
-    public List<Row> rows() {
+    public List<Row> unfinishedRows() {
         List<Row> rows = new ArrayList<>();
-        for (String name : store.queues()) {
-            store.rows(name)
-                    .forEach(row -> rows.add(new Row(
-                            name,
+        for (String queue : store.queues()) {
+            for (RowState row : store.rows(queue)) {
+                if (row.status() != Status.PUBLISHED) {
+                    rows.add(new Row(
+                            queue,
                             row.id(),
                             row.stored().eventId(),
                             row.status(),
                             row.claimedBy(),
                             row.claimedUntil(),
-                            row.error())));
+                            row.error(),
+                            parsedNotes.computeIfAbsent(row.stored().delivery(), DeliveryNote::parse)));
+                }
+            }
         }
         return rows;
     }
 
     @Override
-    public SubscriptionStore subscriptions() {
-        return store.subscriptions();
+    public boolean isPublished(String eventId) {
+        return store.rows(Registry.OUTBOX).stream()
+                .anyMatch(row -> row.status() == Status.PUBLISHED
+                        && eventId.equals(row.stored().eventId()));
     }
 
     @Override
     public void replay(Row row) {
-        store.replay(row.subscription(), row.id());
+        store.replay(row.queue(), row.id());
     }
 
     @Override
-    public boolean discard(Row row, boolean blockOnFailure) {
-        return store.discard(row.subscription(), row.id());
+    public void discard(Row row) {
+        store.discard(row.queue(), row.id());
     }
 }

@@ -1,143 +1,150 @@
 package io.outboxee.contract;
 
-import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.routing.Backfills;
+import io.outboxee.internal.engine.routing.Registrar;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.RegisteredListener;
 import io.outboxee.internal.model.Status;
-import io.outboxee.spi.SendResult;
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.Work;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Random;
-import java.util.SplittableRandom;
+import java.util.Set;
+import java.util.TreeSet;
 
-/** Three real engines, stepped through a seeded history of writes, cancellations, failures, crashes, pauses, outages and operators. For half of the seeds, rolling deployments move the subscribers between subscriptions. For a third, listeners take batches. */
+/**
+ * Three real engines, stepped through a seeded history of writes, cancellations, failures, crashes, deployments and operators.
+ * Then the trouble ends, and everything must come to rest.
+ */
 final class Simulation {
-    private static final Duration LEASE = Duration.ofSeconds(20);
-    private static final List<String> NAMES = List.of("default", "mail", "search");
-    private static final List<String> LISTENERS = List.of("first", "second");
+    private static final String OPERATOR = "operator";
+    private static final int MOST_ROUNDS_WITHOUT_PROGRESS = 60;
+    private static final int MOST_TURNS = 5000;
 
+    final Guarantees guarantees;
     private final World world;
     private final TestClock clock;
+    private final Store store;
+    private final Conditions conditions;
     private final Random random;
-    private final boolean blockOnFailure;
-    private final boolean relays;
-    private final boolean subscribes;
-    private final boolean batches;
-    private final Guarantees guarantees;
-    /** By subscriber id, its subscription on the nodes that start from now on. */
-    private final Map<String, String> deployment = new HashMap<>();
-
-    private final List<Process> processes = new ArrayList<>();
+    private final Journal journal;
+    private final List<SimulatedNode> nodes = new ArrayList<>();
     private final List<Open> open = new ArrayList<>();
-    private int events;
-    private boolean brokerDown;
-    /** The key whose partition has no leader, if any. */
-    private String keyDown;
+    private final Set<String> paused = new TreeSet<>();
+    /** That of the nodes which start from now on. */
+    private Version version;
 
-    private boolean calm;
-    private boolean inCall;
+    private Version previousVersion;
+    private Guarantees.Backfilling backfilling;
+    private int events;
+    private int started;
 
     Simulation(World world, long seed) {
         this.world = world;
         clock = world.clock();
-        random = new Random(new SplittableRandom(seed).nextLong());
-        blockOnFailure = seed % 2 == 0;
-        relays = seed % 4 != 3;
-        subscribes = seed % 8 >= 4;
-        batches = seed % 3 == 0;
-        guarantees = new Guarantees(
-                world,
-                blockOnFailure,
-                subscribes || batches,
-                relays ? List.of("first", "second", Subscriber.RELAY_ID) : LISTENERS);
-        for (int i = 0; i < 3; i++) {
-            processes.add(new Process());
-        }
+        store = world.store(sql -> {});
+        conditions = new Conditions(seed);
+        random = conditions.random;
+        guarantees = new Guarantees(world, conditions.blockOnFailure);
+        journal = guarantees.journal;
+        journal.add("seed", () -> seed + (conditions.blockOnFailure ? " blocks" : " continues") + " on failure");
+        version = Version.initial(random);
+        previousVersion = version;
     }
 
     /** Throws if a guarantee was broken. */
     Guarantees run(int steps) throws SQLException {
         try {
+            for (int i = 0; i < 3; i++) {
+                nodes.add(start());
+            }
             for (int i = 0; i < steps; i++) {
                 act();
+                guarantees.check();
             }
+            endTransactions();
+            guarantees.checkNothingIsLost();
+            comeToRest();
         } finally {
-            while (!open.isEmpty()) {
-                end(open.remove(0));
-            }
+            endTransactions();
+            nodes.forEach(SimulatedNode::kill);
         }
-        calm = true;
-        brokerDown = false;
-        keyDown = null;
-        for (String name : NAMES) {
-            setPaused(name, false);
-        }
-        processes.replaceAll(process -> process.dead ? new Process() : process);
-        for (int round = 0; round < (subscribes ? 16 : 8) && (round == 0 || !guarantees.isAtRest()); round++) {
-            for (Process process : processes) {
-                // The second tick writes the outcomes that were still gathering.
-                for (int ticks = 0; ticks < 2; ticks++) {
-                    process.node.poke();
-                    while (!process.node.tasks.isEmpty()) {
-                        process.step();
-                    }
-                }
-            }
-            clock.advance(LEASE.plusSeconds(11));
-        }
-        guarantees.checkEnd();
         return guarantees;
     }
 
+    private SimulatedNode start() {
+        return new SimulatedNode("node" + started++, version, world, conditions, guarantees);
+    }
+
     private void act() throws SQLException {
+        int index = random.nextInt(nodes.size());
+        SimulatedNode node = nodes.get(index);
         int dice = random.nextInt(100);
-        int index = random.nextInt(processes.size());
-        if (dice < 12) {
+        if (conditions.happens(conditions.deployments)) {
+            deploy(node);
+        } else if (conditions.happens(conditions.operators)) {
+            operate();
+        } else if (conditions.happens(conditions.crashes)) {
+            node.killSoon();
+        } else if (conditions.happens(conditions.freezes)) {
+            clock.advance(SimulatedNode.LEASE.plusSeconds(1));
+        } else if (dice < 9) {
             write();
-        } else if (dice < 21 && !open.isEmpty()) {
+        } else if (dice < 17 && !open.isEmpty()) {
             end(open.remove(random.nextInt(open.size())));
         } else if (dice < 30) {
-            clock.advance(Duration.ofMillis(random.nextInt(2000)));
-        } else if (dice < 32) {
-            // Short of silence, nodes keep their registrations alive, and may drop those of others.
-            clock.advance(subscribes && dice == 31 ? Duration.ofSeconds(9) : LEASE.plusSeconds(1));
-        } else if (dice < 34) {
-            processes.get(index).statementsToLive = random.nextInt(12);
-        } else if (dice < 36) {
-            brokerDown = random.nextInt(3) == 0;
-            keyDown = random.nextInt(3) == 0 ? "k" + random.nextInt(5) : null;
-        } else if (dice < 38) {
-            operate();
-        } else if (dice < 41 && subscribes) {
-            changeSubscriptions(index);
-        } else if (dice >= 97 && events > 0) {
+            clock.advance(Duration.ofMillis(random.nextInt(dice < 27 ? 300 : 3000)));
+        } else if (dice < 31) {
+            passHeartbeats(1 + random.nextInt(8));
+        } else if (dice < 33) {
+            conditions.changeBroker();
+        } else if (dice < 36 && events > 0) {
             cancel("e" + Math.max(0, events - 1 - random.nextInt(8)));
-        } else if (processes.get(index).dead) {
-            processes.set(index, new Process());
+        } else if (node.isDead()) {
+            nodes.set(index, random.nextInt(3) == 0 ? start() : node);
+        } else if (node.isStopping() && random.nextInt(3) == 0) {
+            node.continueStop();
         } else {
-            processes.get(index).pokeAndStep();
+            node.work(1 + random.nextInt(12));
+        }
+    }
+
+    /** Time passes with the nodes at work, so that they can notice which others are gone. One may only seem to be. */
+    private void passHeartbeats(int count) {
+        SimulatedNode silent = random.nextInt(3) == 0 ? nodes.get(random.nextInt(nodes.size())) : null;
+        for (int i = 0; i < count; i++) {
+            clock.advance(Registrar.HEARTBEAT);
+            nodes.stream().filter(node -> !node.equals(silent)).forEach(node -> node.work(12));
         }
     }
 
     private void write() throws SQLException {
         List<NewRow> rows = new ArrayList<>();
         for (int i = random.nextInt(4); i >= 0; i--) {
-            String id = "e" + events++;
             int dice = random.nextInt(10);
-            rows.add(
-                    dice < 2
-                            ? Contract.delayed(id, clock.instant().plusSeconds(1 + random.nextInt(20)))
-                            : Contract.event(id, dice < 4 ? null : "k" + random.nextInt(5)));
+            rows.add(new NewRow(
+                    "e" + events++,
+                    Version.TYPES.get(random.nextInt(Version.TYPES.size())),
+                    "things",
+                    "{}",
+                    Map.of(),
+                    dice < 2 ? null : conditions.anyKey(),
+                    dice == 0 ? clock.instant().plusSeconds(1 + random.nextInt(20)) : null,
+                    false));
         }
         guarantees.fired(rows);
-        leaveOpen(new Open(world.write(rows), null, () -> guarantees.committed(rows)), world.overlapsTransactions());
+        leaveOpen(
+                new Open(world.write(rows), null, () -> guarantees.committed(rows)),
+                world.overlapsTransactions() && random.nextBoolean());
     }
 
     private void cancel(String eventId) throws SQLException {
@@ -163,140 +170,165 @@ final class Simulation {
     }
 
     private void end(Open writing) throws SQLException {
-        boolean commit = random.nextInt(5) > 0;
+        boolean commit = random.nextInt(6) > 0;
         writing.transaction.end(commit);
         if (commit) {
             writing.committed.run();
         }
+        guarantees.observe("writer");
     }
 
-    /** Pauses or resumes one, or moves a subscriber and replaces a node with one of the new version. */
-    private void changeSubscriptions(int index) throws SQLException {
-        String name = NAMES.get(random.nextInt(NAMES.size()));
-        int dice = random.nextInt(6);
-        if (dice < 3) {
-            setPaused(name, dice == 0);
+    private void endTransactions() throws SQLException {
+        while (!open.isEmpty()) {
+            end(open.remove(0));
+        }
+    }
+
+    /** Releases a version, rolls one back, or takes a node down so that one of the latest version comes in its place. */
+    private void deploy(SimulatedNode any) {
+        int dice = random.nextInt(10);
+        if (dice < 4) {
+            Version released = dice == 0 ? previousVersion : version.next(random);
+            previousVersion = version;
+            version = released;
+        }
+        SimulatedNode node = nodes.stream()
+                .filter(each -> !each.version.equals(version) && !each.isDead() && !each.isStopping())
+                .findFirst()
+                .orElse(any);
+        if (node.isDead() || random.nextInt(3) == 0) {
+            node.kill();
         } else {
-            deployment.put(List.of("first", "second", Subscriber.RELAY_ID).get(dice - 3), name);
-            processes.get(index).dead = true;
-            processes.set(index, new Process());
-            processes.get(index).pokeAndStep();
+            node.continueStop();
         }
     }
 
-    private void setPaused(String name, boolean paused) throws SQLException {
-        world.subscriptions().setPaused(name, paused);
-    }
-
-    private String subscriptionOf(String subscriber) {
-        return deployment.getOrDefault(subscriber, "default");
-    }
-
-    /** Replays a failed row, or discards any unfinished one. */
-    private void operate() {
-        boolean replay = random.nextInt(3) > 0;
-        List<World.Row> rows = world.rows().stream()
-                .filter(row -> replay ? row.status() == Status.FAILED : row.status() != Status.PUBLISHED)
-                .filter(row -> open.stream().noneMatch(each -> row.eventId().equals(each.cancels)))
-                .toList();
-        if (rows.isEmpty()) {
-            return;
+    private void operate() throws SQLException {
+        int dice = random.nextInt(10);
+        String subscription = Version.anySubscription(random);
+        if (backfilling != null && dice < 7) {
+            finishBackfill();
+        } else if (dice < 2) {
+            beginBackfill(subscription);
+        } else if (dice < 5) {
+            setPaused(paused.stream().findFirst().orElse(subscription), paused.isEmpty());
+        } else {
+            List<World.Row> rows = guarantees.unfinished().stream()
+                    .filter(row -> dice == 5 || row.status() == Status.FAILED)
+                    .filter(row -> open.stream().noneMatch(each -> row.eventId().equals(each.cancels)))
+                    .toList();
+            if (!rows.isEmpty()) {
+                repair(rows.get(random.nextInt(rows.size())), dice > 6);
+            }
         }
-        World.Row row = rows.get(random.nextInt(rows.size()));
+    }
+
+    private void repair(World.Row row, boolean replay) {
         if (replay) {
             world.replay(row);
-        } else if (world.discard(row, blockOnFailure)) {
-            guarantees.discarded(row);
+        } else {
+            world.discard(row);
         }
-        guarantees.observe(this);
+        guarantees.observeRepair(OPERATOR);
     }
 
-    /** While a call runs, other nodes work, time passes, and the call may throw or take its process with it. */
-    private void disturb(Process caller) {
-        int dice = calm ? 50 : random.nextInt(100);
-        if (dice < 20 && !inCall) {
-            inCall = true;
-            clock.advance(dice < 2 ? LEASE.plusSeconds(1) : Duration.ofMillis(dice < 6 ? 4000 : 100));
-            for (int i = 0; i < 4; i++) {
-                processes.get(random.nextInt(processes.size())).pokeAndStep();
-            }
-            inCall = false;
-        } else if (dice >= 99) {
-            caller.dead = true;
-        } else if (dice >= 87) {
-            throw new IllegalStateException("by chance");
+    private void setPaused(String subscription, boolean pause) throws SQLException {
+        journal.add(OPERATOR, () -> (pause ? "pauses " : "resumes ") + subscription);
+        if (store.subscriptions().setPaused(subscription, pause) && pause) {
+            paused.add(subscription);
+        } else {
+            paused.remove(subscription);
         }
     }
 
-    private final class Process {
-        private final TestNode node;
-        private int statementsToLive = -1;
-        private boolean dead;
-
-        Process() {
-            node = world.node(
-                    this::beforeStatement,
-                    LISTENERS.stream()
-                            .map(id -> Listener.ofBatches(id, events -> call(id, events))
-                                    .in(subscriptionOf(id))
-                                    .inBatchesOf(batches ? 1 + random.nextInt(5) : 1))
-                            .toArray(Listener[]::new));
-            node.batchSize = 1 + random.nextInt(8);
-            node.concurrency = 1 + random.nextInt(4);
-            node.lease = LEASE;
-            node.backoff = Duration.ofSeconds(1);
-            node.blockOnFailure = blockOnFailure;
-            node.random = random;
-            node.relay = relays ? new Relay(subscriptionOf(Subscriber.RELAY_ID), "*", this::send) : null;
-        }
-
-        private void beforeStatement(String sql) throws SQLException {
-            dead |= !calm && statementsToLive >= 0 && statementsToLive-- == 0;
-            // SQLite's rollback is a statement, and happens also when a process dies.
-            if (dead && !sql.equals("ROLLBACK")) {
-                throw new SQLException("The process is gone");
+    private void beginBackfill(String subscription) throws SQLException {
+        Instant since = clock.instant().minusSeconds(random.nextInt(30));
+        if (new Backfills(store).begin(subscription, since, clock.instant())) {
+            backfilling = guarantees.backfillBegins(subscription, since);
+            if (random.nextBoolean()) {
+                finishBackfill();
             }
         }
+    }
 
-        private List<SendResult> send(List<EventEnvelope> batch) {
-            if (brokerDown) {
-                return Collections.nCopies(batch.size(), SendResult.unavailable("down"));
-            }
-            List<EventEnvelope> taken = batch.stream()
-                    .filter(event -> keyDown == null
-                            || !keyDown.equals(event.partitionKey().orElse(null)))
-                    .toList();
-            call(Subscriber.RELAY_ID, taken);
-            return batch.stream()
-                    .map(event -> taken.contains(event) ? SendResult.accepted() : SendResult.deferred("no leader"))
-                    .toList();
+    /** If the operator has been away for long, a node has done it. */
+    private void finishBackfill() throws SQLException {
+        OptionalInt step;
+        do {
+            step = new Backfills(store).step(backfilling.subscription(), clock.instant());
+        } while (step.isPresent());
+        guarantees.backfillEnded(backfilling);
+        backfilling = null;
+    }
+
+    /** First as things stand, with versions side by side and a pause in force. Then with one version, and with every failure repaired. */
+    private void comeToRest() throws SQLException {
+        conditions.calm = true;
+        journal.add(OPERATOR, () -> "sees the trouble end");
+        if (backfilling != null) {
+            finishBackfill();
         }
+        nodes.stream().filter(SimulatedNode::isStopping).forEach(this::stop);
+        if (nodes.stream().allMatch(SimulatedNode::isDead)) {
+            nodes.set(0, start());
+        }
+        workUntil("rows that wait for no reason", () -> guarantees.waitingForNoReason(paused));
+        for (String subscription : List.copyOf(paused)) {
+            setPaused(subscription, false);
+        }
+        List<SimulatedNode> old = List.copyOf(nodes);
+        nodes.add(start());
+        nodes.get(nodes.size() - 1).work(MOST_TURNS);
+        old.stream().filter(node -> !node.version.equals(version)).forEach(this::stop);
 
-        private void call(String subscriber, List<EventEnvelope> batch) {
-            if (!dead) {
-                for (int i = 0; i < batch.size(); i++) {
-                    boolean inOrder = !subscriber.equals(Subscriber.RELAY_ID);
-                    guarantees.called(this, subscriber, batch.get(i), batch.subList(0, inOrder ? i : 0));
+        workUntil("rows that never end", () -> {
+            for (World.Row row : guarantees.unfinished()) {
+                if (row.status() == Status.FAILED && guarantees.unfinished().contains(row)) {
+                    repair(row, !guarantees.isForRemovedListener(row));
                 }
-                disturb(this);
             }
-            if (!dead) {
-                batch.forEach(event -> guarantees.received(subscriber, event));
+            return guarantees.unfinished();
+        });
+        workUntil("registrations that are left over", this::leftOverRegistrations);
+    }
+
+    private List<RegisteredListener.Place> leftOverRegistrations() throws SQLException {
+        return store.subscriptions().survey().registry().listeners().stream()
+                .flatMap(listener -> listener.places().stream())
+                .filter(place -> version.find(place.registration().subscriber())
+                        .filter(member -> member.subscription().equals(place.subscription()))
+                        .isEmpty())
+                .toList();
+    }
+
+    private void stop(SimulatedNode node) {
+        while (!node.isDead()) {
+            node.continueStop();
+            node.work(MOST_TURNS);
+        }
+    }
+
+    private void workUntil(String description, Work<List<?>> left) throws SQLException {
+        List<?> found = left.run();
+        int fewest = found.size();
+        for (int idle = 0; idle < MOST_ROUNDS_WITHOUT_PROGRESS && !found.isEmpty(); idle++) {
+            Collections.shuffle(nodes, random);
+            // The second tick writes the outcomes that were still gathering.
+            nodes.forEach(node -> {
+                node.work(MOST_TURNS);
+                node.work(MOST_TURNS);
+            });
+            guarantees.check();
+            clock.advance(Registrar.HEARTBEAT);
+            found = left.run();
+            if (found.size() < fewest) {
+                fewest = found.size();
+                idle = 0;
             }
         }
-
-        void pokeAndStep() {
-            if (node.tasks.isEmpty() || random.nextInt(4) == 0) {
-                node.poke();
-            }
-            for (int steps = random.nextInt(3); steps >= 0 && !dead && !node.tasks.isEmpty(); steps--) {
-                step();
-            }
-        }
-
-        void step() {
-            node.tasks.remove(random.nextInt(node.tasks.size())).run();
-            guarantees.observe(this);
+        guarantees.checkNothingIsLost();
+        if (!found.isEmpty()) {
+            throw new AssertionError("There are " + description + ", such as " + found.get(0));
         }
     }
 

@@ -1,21 +1,26 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.store.Store;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Where a simulated history takes place: a real database, or the heap. */
 interface World {
     TestClock clock();
 
-    /** A node whose every step on the store first passes the guard, which throws once its process has died. */
-    TestNode node(Connections.Watcher guard, Subscriber... listeners);
+    /** The store for one node. The watcher sees each SQL statement, and throws once the node's process has died. */
+    Store store(Connections.Watcher watcher);
+
+    /** Whether a transaction keeps others waiting until it ends. */
+    boolean locksRows();
 
     /** Begins a transaction that writes these rows. */
     Writing write(List<NewRow> rows) throws SQLException;
@@ -30,23 +35,56 @@ interface World {
         return true;
     }
 
-    /** Those of the outbox and the copies, each in id order. */
-    List<Row> rows();
+    /** The pending and failed rows of the outbox, and the copies. */
+    List<Row> unfinishedRows();
 
-    SubscriptionStore subscriptions();
+    boolean isPublished(String eventId);
 
     void replay(Row row);
 
-    boolean discard(Row row, boolean blockOnFailure);
+    /** It does nothing to a row that is leased. */
+    void discard(Row row);
 
     interface Writing {
         void end(boolean commit) throws SQLException;
     }
 
-    /** The subscription is empty for a row of the outbox. */
-    record Row(String subscription, long id, String eventId, Status status, String token, Instant until, String error) {
+    /** A row of the outbox, or a copy. */
+    record Row(
+            String queue,
+            long id,
+            String eventId,
+            Status status,
+            String token,
+            Instant until,
+            String error,
+            DeliveryNote note) {
         String place() {
-            return subscription + " " + id;
+            return queue + " " + id;
+        }
+
+        boolean isCopy() {
+            return !queue.equals(Registry.OUTBOX);
+        }
+
+        /** Those that its note says it is still for. */
+        List<String> listeners() {
+            return Stream.concat(note.routedTo().stream(), note.owed().stream())
+                    .distinct()
+                    .filter(each -> !note.done().contains(each))
+                    .toList();
+        }
+
+        boolean mayBeFor(String listener) {
+            return isCopy() ? listeners().contains(listener) : !note.done().contains(listener);
+        }
+
+        @Override
+        public String toString() {
+            return eventId + " [" + place().replaceFirst("(listener-....)\\S*", "$1") + "] " + status
+                    + (token == null ? "" : " held by " + token.substring(token.length() - 7))
+                    + (until == null ? "" : " until " + until) + " " + note.toJson()
+                    + (status == Status.FAILED ? " " + error : "");
         }
 
         boolean isLeased(Instant now) {

@@ -15,6 +15,7 @@ import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.SubscriptionStore;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -79,7 +80,15 @@ public final class MemoryStore implements Store {
     }
 
     public void append(List<NewRow> rows) {
+        synchronized (state) {
+            insert(rows).run();
+        }
+    }
+
+    /** Gives the rows their ids now, as a database does. Nobody sees them until the result is run, which commits them. */
+    public Runnable insert(List<NewRow> rows) {
         Instant now = Instant.ofEpochMilli(clock.millis());
+        List<MemoryRow> inserted = new ArrayList<>(rows.size());
         synchronized (state) {
             for (NewRow row : rows) {
                 long id = state.nextOutboxId();
@@ -96,10 +105,15 @@ public final class MemoryStore implements Store {
                         now,
                         false,
                         id);
-                outbox.add(new MemoryRow(
+                inserted.add(new MemoryRow(
                         stored, row.notBefore() != null && row.notBefore().isAfter(now) ? row.notBefore() : null));
             }
         }
+        return () -> {
+            synchronized (state) {
+                inserted.forEach(outbox::add);
+            }
+        };
     }
 
     /** The outbox, and every queue that has ever had a copy. */

@@ -1,0 +1,113 @@
+package io.outboxee.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.outboxee.internal.config.ClaimStrategy;
+import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.engine.routing.Backfills;
+import io.outboxee.internal.model.ClaimRange;
+import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.store.memory.MemoryStore;
+import io.outboxee.testing.TestClock;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+
+/** Histories that have broken a guarantee, and are too rare to leave to the seeds of {@link HistoriesTest}. */
+class RareHistoriesTest {
+    private final TestClock clock = new TestClock();
+    private final MemoryStore store = MemoryStore.likeATable(clock);
+
+    @Test
+    void aListenerThatIsAddedDuringAClaimHearsTheRowsThatItTakesAlong() {
+        Listener added = Listener.named("added");
+        TestNode old = node(Listener.named("old"));
+        TestNode newer = node(Listener.named("old"), added);
+        old.ownStore = GuardedStore.of(store, false, operation -> {
+            if (operation.equals("firstRows") && newer.engine == null) {
+                newer.poke();
+                store.append(List.of(Contract.event("second", "k")));
+            }
+        });
+        store.append(List.of(Contract.event("first", "k")));
+
+        old.drain();
+        newer.drain();
+
+        assertThat(added.ids()).contains("second");
+    }
+
+    @Test
+    void aBackfillKeepsWhatACopyOwesToAListenerThatHasMoved() throws SQLException {
+        Listener moving = Listener.named("moving");
+        Listener staying = Listener.named("staying").in("mail");
+        TestNode old = node(Listener.named("other"), staying, moving.in("mail")).drain();
+        store.subscriptions().setPaused("mail", true);
+        store.append(List.of(Contract.event("e")));
+        old.drain();
+        TestNode newer =
+                node(Listener.named("other"), staying, moving.in("search")).drain();
+
+        backfill("mail", Instant.EPOCH);
+        store.subscriptions().setPaused("mail", false);
+        newer.run(Duration.ofSeconds(2), clock);
+
+        assertThat(staying.ids()).containsExactly("e");
+        assertThat(moving.ids()).containsExactly("e");
+    }
+
+    @Test
+    void aBackfillDoesNotPutALeasedRowAheadOfAnOlderOneOfItsKey() throws SQLException {
+        Listener listener = Listener.named("listener");
+        TestNode node = node(listener).drain();
+        store.append(List.of(Contract.event("first", "k")));
+        clock.advance(Duration.ofSeconds(1));
+        store.append(List.of(Contract.event("second", "k")));
+        Instant now = clock.instant();
+        Contract.claims(store)
+                .claim(new ClaimRequest("dead", 10, 5, 10, now, now.plus(TestNode.LEASE), ClaimRange.ALL, Map.of()));
+
+        backfill("default", now);
+        node.run(Duration.ofSeconds(2), clock);
+
+        assertThat(listener.ids()).containsExactly("first", "second");
+    }
+
+    @Test
+    void aCallThatIsHandedACopyAfterItsLeaseHasRunOutLeadsToNoOther() {
+        TestNode rival = node(
+                Listener.named("slow"),
+                Listener.named("next"),
+                Listener.named("other").in("mail"));
+        AtomicReference<TestNode> frozen = new AtomicReference<>();
+        Listener slow = new Listener("slow", "*", event -> {
+            clock.advance(TestNode.LEASE.plusSeconds(1));
+            rival.drain();
+            frozen.get().engine.tick();
+        });
+        Listener next = Listener.named("next");
+        frozen.set(node(slow, next, Listener.named("other").in("mail")));
+        store.append(List.of(Contract.event("e")));
+
+        frozen.get().drain();
+
+        assertThat(slow.ids()).containsExactly("e");
+        assertThat(next.ids()).isEmpty();
+    }
+
+    private void backfill(String subscription, Instant since) throws SQLException {
+        Backfills backfills = new Backfills(store);
+        backfills.begin(subscription, since, clock.instant());
+        backfills.step(subscription, clock.instant());
+    }
+
+    private TestNode node(Subscriber... listeners) {
+        TestNode node = new TestNode(null, ClaimStrategy.AUTO, clock, listeners);
+        node.ownStore = store;
+        return node;
+    }
+}
