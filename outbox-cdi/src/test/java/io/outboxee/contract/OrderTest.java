@@ -79,14 +79,25 @@ class OrderTest extends Contract {
             rival.dataSource = Connections.watched(db.pool, sql -> {
                 statements.add(sql);
                 // MariaDB also locks the first row past the due range, so there the head waits for the claim's commit.
-                boolean free = target != Target.MARIADB || statements.size() < 3 || statements.contains("COMMITTED");
+                boolean free = target != Target.MARIADB
+                        || statements
+                                .subList(
+                                        statements.lastIndexOf("COMMITTED") + 1,
+                                        statements.size() - (sql.equals("COMMITTED") ? 0 : 1))
+                                .stream()
+                                .noneMatch(earlier -> earlier.contains("FOR UPDATE"));
                 if (statements.size() >= settleAt && free && listener.calls.size() == 1) {
                     holder.runTasks();
                 }
             });
             rival.drain();
+            holder.drain();
             publish(event("head", "k"));
-            holder.stepUntil(() -> listener.calls.size() == 1);
+            // With no poll, whose claim would wait on this one thread for the rival's transaction.
+            holder.engine.wake();
+            while (listener.calls.isEmpty()) {
+                holder.step();
+            }
             publish(event("follower", "k"));
             statements.clear();
 

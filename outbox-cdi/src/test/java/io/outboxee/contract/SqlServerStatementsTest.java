@@ -68,7 +68,7 @@ class SqlServerStatementsTest {
             node.schema = SchemaMode.MIGRATE;
             node.batchSize = 1000;
             node.relay = new Relay(
-                    "default", "big", batch -> Collections.nCopies(batch.size(), SendResult.unavailable("down")));
+                    "default", "big", batch -> Collections.nCopies(batch.size(), SendResult.deferred("full")));
 
             exercise(node);
 
