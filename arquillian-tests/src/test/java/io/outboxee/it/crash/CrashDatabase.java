@@ -87,6 +87,11 @@ record CrashDatabase(Scratch direct, String nodeUrl, String outageName, Runnable
         return nodeUrl.startsWith("jdbc:postgresql:");
     }
 
+    /** Nodes send no heartbeats on SQLite. */
+    boolean allowsEarlyTakeover() {
+        return !nodeUrl.startsWith("jdbc:sqlite:");
+    }
+
     String version() throws SQLException {
         try (Connection connection = direct.connect()) {
             return connection.getMetaData().getDatabaseProductName() + " "

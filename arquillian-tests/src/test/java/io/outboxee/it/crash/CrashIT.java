@@ -13,10 +13,12 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,11 @@ import org.junit.jupiter.api.condition.OS;
 class CrashIT {
 
     private static final int LEASE_SECONDS = 4;
+    private static final Duration KEYS_MOVE_WITHIN = Duration.ofSeconds(45);
+
+    /** Longer than a node may go without reporting before it stops its calls. */
+    private static final int LONG_EXHAUSTION_SECONDS = 25;
+
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private record Form(int events, int kills, int outages, boolean allFaultsTwice) {
@@ -46,95 +53,155 @@ class CrashIT {
         return Form.chosen().allFaultsTwice();
     }
 
+    /** Both, or the one that {@code -Dcrash.subscriptions} names. */
+    private static List<Integer> subscriptionCounts() {
+        String count = System.getProperty("crash.subscriptions", "").strip();
+        return switch (count) {
+            case "" -> List.of(1, 3);
+            case "1", "3" -> List.of(Integer.valueOf(count));
+            default ->
+                throw new IllegalArgumentException("-Dcrash.subscriptions must be 1 or 3, but is \"" + count + "\"");
+        };
+    }
+
     private interface Faults {
         void inflict() throws SQLException;
     }
 
     private final Form form = Form.chosen();
     private final Instant began = Instant.now();
+    private CrashDatabase database;
+    private Node a;
+    private Node b;
+    private int subscriptions;
     private Ledger ledger;
     private Load load;
 
     @Test
     void nothingIsLostInventedRepeatedOrReordered() throws Exception {
-        try (CrashDatabase database = CrashDatabase.choose()) {
-            ledger = new Ledger(database.direct()::connect, "default");
-            Path war = TestServer.export(application(database).war());
-            try (Node a = new Node("a", database.pool(), war);
-                    Node b = new Node("b", database.pool(), war)) {
-                List<Node> nodes = List.of(a, b);
-                nodes.forEach(Node::start);
-                say("Two " + Product.selected() + " nodes on " + database.version() + ", with one subscription");
-                underLoad(nodes, () -> inflictFaults(database, a, b));
-
-                nodes.forEach(Node::undeploy);
-                ledger = new Ledger(database.direct()::connect, "default", MoreListeners.MAIL, MoreListeners.SEARCH);
-                TestServer.export(
-                        application(database).withPackageOf(MoreListeners.class).war());
-                nodes.forEach(Node::deploy);
-                say("The same nodes, with three subscriptions");
-                underLoad(nodes, () -> inflictFaultsOnRouting(database, a, b));
+        Path war = TestServer.export(Ledger.application("database", "jdbc/shop").war());
+        try (CrashDatabase chosen = CrashDatabase.choose();
+                Node first = new Node("a", chosen.pool(), war);
+                Node second = new Node("b", chosen.pool(), war)) {
+            database = chosen;
+            a = first;
+            b = second;
+            say("Two " + Product.selected() + " nodes on " + database.version());
+            for (int count : subscriptionCounts()) {
+                subscriptions = count;
+                deployAfresh(application().config("firefly.eda.database.lease-seconds", String.valueOf(LEASE_SECONDS)));
+                say("Subscriptions: " + count + ", with a lease of " + LEASE_SECONDS + " s");
+                underLoad(form.events(), count == 1 ? this::inflictFaults : this::inflictFaultsOnSharedRows);
+            }
+            if (database.allowsEarlyTakeover()) {
+                deployAfresh(application());
+                say("Subscriptions: " + subscriptions + ", with the default lease and time-out");
+                underLoad(0, this::killOneForGood);
             }
         }
     }
 
-    private static Application application(CrashDatabase database) {
-        return Ledger.application(database.provider(), "jdbc/shop")
-                .config("firefly.eda.database.lease-seconds", String.valueOf(LEASE_SECONDS));
+    private Application application() {
+        Application application = Ledger.application(database.provider(), "jdbc/shop");
+        // An event that is flaky may also be in a call at several of the kills.
+        return subscriptions == 1
+                ? application
+                : application
+                        .withPackageOf(MoreListeners.class)
+                        .config("firefly.eda.database.subscription.mail.max-attempts", "10");
     }
 
-    private void underLoad(List<Node> nodes, Faults faults) throws Exception {
-        try (Load running =
-                new Load(nodes.stream().map(node -> node.uri("/write")).toList())) {
+    private void deployAfresh(Application application) throws Exception {
+        boolean running = ledger != null;
+        if (running) {
+            List.of(a, b).forEach(Node::undeploy);
+        }
+        ledger = subscriptions == 1
+                ? new Ledger(database.direct()::connect, "default")
+                : new Ledger(database.direct()::connect, "default", MoreListeners.MAIL, MoreListeners.SEARCH);
+        TestServer.export(application.war());
+        List.of(a, b).forEach(running ? Node::deploy : Node::start);
+    }
+
+    private void underLoad(int events, Faults faults) throws Exception {
+        try (Load running = new Load(List.of(a.uri("/write"), b.uri("/write")))) {
             load = running;
             faults.inflict();
-            while (load.committed().size() < form.events()) {
+            while (load.committed().size() < events) {
                 awaitProgress();
             }
         }
         Map<String, Counts> bySubscription = ledger.settle(load);
         bySubscription.forEach((name, counts) -> say("Done in " + name + "\n" + counts));
-
         bySubscription.values().forEach(Counts::assertGuaranteesHeld);
         assertThat(bySubscription.values())
                 .as("proof that a fault struck mid-delivery")
                 .anyMatch(counts -> counts.callsRepeated() > 0);
+        if (subscriptions > 1) {
+            assertThat(bySubscription.get(MoreListeners.MAIL).spentAnAttempt())
+                    .as("proof that one subscription was flaky")
+                    .isPositive();
+        }
     }
 
-    /** The last node to be killed stays down, so the other must finish its work. */
-    private void inflictFaultsOnRouting(CrashDatabase database, Node a, Node b) throws SQLException {
+    private void inflictFaultsOnSharedRows() throws SQLException {
         if (form.allFaultsTwice()) {
-            inflictFaults(database, a, b);
-            killTheRouter(database, a, b).start();
+            inflictFaults();
+            killOneThatCopies().start();
         } else {
             awaitProgress();
             freezePastItsLease(b);
         }
         awaitProgress();
-        killTheRouter(database, a, b);
+    }
+
+    /** The node stays down, so the other must finish its work, and long before its leases of five minutes end. */
+    private void killOneForGood() throws SQLException {
+        await("both nodes to report").atMost(PATIENCE).ignoreExceptions().until(() -> ledger.reportingNodes() == 2);
+        awaitProgress();
+        if (form.allFaultsTwice()) {
+            exhaustPools(LONG_EXHAUSTION_SECONDS);
+            assertThat(List.of(a, b))
+                    .as("nodes that could not report")
+                    .noneMatch(node -> node.log().contains("may soon be taken for dead"));
+            awaitProgress();
+        }
+        Node dead = subscriptions == 1 ? killInACall(a, Journal.CALLED) : killOneThatCopies();
+        Instant killed = Instant.now();
+        Set<String> held = ledger.leasedBy(dead.tokenPrefix());
+        assertThat(held).as("events that the dead node holds").isNotEmpty();
+        await("the dead node's events to reach every subscription")
+                .atMost(KEYS_MOVE_WITHIN)
+                .pollInterval(Duration.ofMillis(500))
+                .until(() -> Collections.disjoint(held, ledger.pendingEvents()));
+        say("The " + held.size() + " events that it held were delivered "
+                + Duration.between(killed, Instant.now()).toSeconds() + " s later");
         awaitProgress();
     }
 
-    private Node killTheRouter(CrashDatabase database, Node a, Node b) throws SQLException {
+    private Node killOneThatCopies() throws SQLException {
         if (!database.isPostgresql()) {
-            return killOnceRouting(a, b, "just after it was seen routing");
+            return killInACall(a, Journal.CALLED);
         }
-        try (RoutingTrap trap = new RoutingTrap(database.direct()::connect)) {
-            return killOnceRouting(a, b, "inside its routing transaction");
+        try (CopyTrap trap = new CopyTrap(database.direct()::connect)) {
+            Node copier = await("a node to make copies")
+                    .atMost(PATIENCE)
+                    .until(() -> Stream.of(a, b).filter(Node::isCopying).findFirst(), Optional::isPresent)
+                    .orElseThrow();
+            copier.kill();
+            say("Killed " + copier + " with SIGKILL, inside a transaction that makes copies");
+            return copier;
         }
     }
 
-    private Node killOnceRouting(Node a, Node b, String moment) {
-        Node router = await("a node to route")
-                .atMost(PATIENCE)
-                .until(() -> Stream.of(a, b).filter(Node::isRouting).findFirst(), Optional::isPresent)
-                .orElseThrow();
-        router.kill();
-        say("Killed " + router + " with SIGKILL, " + moment);
-        return router;
+    private Node killInACall(Node node, String after) {
+        node.awaitDeliveryInProgress(after);
+        node.kill();
+        say("Killed " + node + " with SIGKILL, in a call");
+        return node;
     }
 
-    private void inflictFaults(CrashDatabase database, Node a, Node b) {
+    private void inflictFaults() {
         for (int round = 0; round < form.kills(); round++) {
             awaitProgress();
             killAndRestart(round % 2 == 0 ? a : b, round);
@@ -147,17 +214,18 @@ class CrashIT {
         awaitProgress();
         freezePastItsLease(b);
         awaitProgress();
-        exhaustPools(a, b);
+        exhaustPools(LEASE_SECONDS);
         awaitProgress();
     }
 
     /** In turn: after a plain listener's work, inside an idempotent one's transaction, and at no chosen moment. */
     private void killAndRestart(Node node, int round) {
         if (round % 3 < 2) {
-            node.awaitDeliveryInProgress(round % 3 == 0 ? Journal.CALLED : Journal.APPLIED);
+            killInACall(node, round % 3 == 0 ? Journal.CALLED : Journal.APPLIED);
+        } else {
+            node.kill();
+            say("Killed " + node + " with SIGKILL");
         }
-        node.kill();
-        say("Killed " + node + " with SIGKILL");
         node.start();
     }
 
@@ -169,11 +237,11 @@ class CrashIT {
         say("Froze " + node + " for twice its lease");
     }
 
-    private void exhaustPools(Node a, Node b) {
-        CompletableFuture<Integer> first = CompletableFuture.supplyAsync(() -> a.exhaustPool(LEASE_SECONDS));
-        List<Integer> taken = List.of(b.exhaustPool(LEASE_SECONDS), first.join());
+    private void exhaustPools(int seconds) {
+        CompletableFuture<Integer> first = CompletableFuture.supplyAsync(() -> a.exhaustPool(seconds));
+        List<Integer> taken = List.of(b.exhaustPool(seconds), first.join());
         assertThat(taken).allMatch(connections -> connections > 0 && connections < 1000);
-        say("Exhausted both pools, by holding " + taken + " connections for longer than a lease");
+        say("Exhausted both pools, by holding " + taken + " connections for " + seconds + " s");
     }
 
     /** Both writing and every subscription have resumed by themselves. */

@@ -24,6 +24,8 @@ final class Ledger {
     private static final String OUTBOX = "crash_outbox";
     static final String COPIES = OUTBOX + "_deliveries";
 
+    private static final String HEARTBEATS = OUTBOX + "_heartbeats";
+
     interface Connections {
         Connection open() throws SQLException;
     }
@@ -43,7 +45,7 @@ final class Ledger {
                 case "SQLite" -> "INTEGER";
                 default -> "BIGINT GENERATED ALWAYS AS IDENTITY";
             };
-            for (String table : List.of(OUTBOX, COPIES, OUTBOX + "_subscriptions", "crash_journal")) {
+            for (String table : List.of(OUTBOX, COPIES, OUTBOX + "_subscriptions", HEARTBEATS, "crash_journal")) {
                 statement.execute("DROP TABLE IF EXISTS " + table);
             }
             statement.execute("CREATE TABLE crash_journal (id " + id
@@ -71,6 +73,36 @@ final class Ledger {
             result.next();
             return result.getLong(1);
         }
+    }
+
+    long reportingNodes() throws SQLException {
+        return count("SELECT COUNT(*) FROM " + HEARTBEATS);
+    }
+
+    /** The ids of the events whose row or copy is leased under a token that begins so. */
+    Set<String> leasedBy(String tokenPrefix) throws SQLException {
+        return pendingEvents("claimed_by LIKE '" + tokenPrefix + "%'");
+    }
+
+    /** The ids of the events that some subscription still lacks. */
+    Set<String> pendingEvents() throws SQLException {
+        return pendingEvents("1 = 1");
+    }
+
+    private Set<String> pendingEvents(String condition) throws SQLException {
+        Set<String> ids = new HashSet<>();
+        try (Connection connection = connections.open();
+                Statement statement = connection.createStatement()) {
+            for (String table : List.of(OUTBOX, COPIES)) {
+                try (ResultSet rows = statement.executeQuery(
+                        "SELECT event_id FROM " + table + " WHERE status = 'PENDING' AND " + condition)) {
+                    while (rows.next()) {
+                        ids.add(rows.getString(1));
+                    }
+                }
+            }
+        }
+        return ids;
     }
 
     /** The fewest effects that any subscription has applied. */
@@ -108,13 +140,13 @@ final class Ledger {
         return bySubscription;
     }
 
-    // The outbox first, so that a row that is routed meanwhile is not missed.
+    // The outbox first, so that a row that is copied meanwhile is not missed.
     private long pending() throws SQLException {
         return outboxRows("status = 'PENDING'") * subscriptions.size() + copies("status = 'PENDING'");
     }
 
     private long copies(String condition) throws SQLException {
-        return subscriptions.size() == 1 ? 0 : count("SELECT COUNT(*) FROM " + COPIES + " WHERE " + condition);
+        return count("SELECT COUNT(*) FROM " + COPIES + " WHERE " + condition);
     }
 
     private Counts compare(Load load, Ledger writers, String subscription) throws SQLException {
@@ -137,7 +169,7 @@ final class Ledger {
                 seen.stream().filter(id -> !committed.contains(id)).count(),
                 applied.repeats(),
                 called.overtaken() + applied.overtaken(),
-                outboxRows("status <> 'PUBLISHED'") + copies("subscription = '" + subscription + "'"),
+                outboxRows("status <> 'PUBLISHED'") + copies("1 = 1"),
                 called.repeats(),
                 read(Journal.in(subscription, Journal.RETRIED)).distinct().size());
     }

@@ -52,8 +52,17 @@ final class Node implements AutoCloseable {
         server.undeploy(war.getFileName().toString());
     }
 
-    boolean isRouting() {
-        return Boolean.parseBoolean(Http.get(uri("/routing")).body());
+    boolean isCopying() {
+        return Boolean.parseBoolean(Http.get(uri("/copying")).body());
+    }
+
+    /** How the tokens of its leases begin, in its present or last life. */
+    String tokenPrefix() {
+        return server.process().pid() + "@";
+    }
+
+    String log() {
+        return server.log();
     }
 
     URI uri(String path) {

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /** Says whether this node is inserting copies of outbox rows at this moment. */
-@WebServlet("/routing")
-public class RoutingServlet extends HttpServlet {
+@WebServlet("/copying")
+public class CopyingServlet extends HttpServlet {
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
