@@ -192,7 +192,7 @@ class SubscriptionsIT extends Outside {
     @OnOneServer
     void underMemoryTooMailStopsNoOther() {
         Site site = new Site("volatile");
-        try (var running = server.deploy(site.application().war())) {
+        try (var running = server.deploy(site.application().inMemory().war())) {
             assertHangingMailStopsNoOther(site);
             assertPausedMailCatchesUp(site);
         }
@@ -247,7 +247,7 @@ class SubscriptionsIT extends Outside {
         return sql(
                 DATABASE,
                 "SELECT status || ' ' || attempts FROM firefly_eda_deliveries WHERE subscription = '" + subscription
-                        + "' AND partition_key = '" + key + "' ORDER BY id");
+                        + "' AND partition_key = '" + key + "' ORDER BY outbox_id");
     }
 
     private static List<String> idsOf(String key) {

@@ -79,7 +79,7 @@ class TelemetryIT {
         eventually(() -> assertThat(app.lines("/exported/metrics"))
                 .contains(
                         "messaging.client.sent.messages 9",
-                        "messaging.client.consumed.messages 3",
+                        "messaging.client.consumed.messages 6",
                         "firefly.eda.outbox.retried 2",
                         "firefly.eda.outbox.failed 1",
                         "firefly.eda.outbox.unhandled 4",
@@ -115,7 +115,7 @@ class TelemetryIT {
                         "PRODUCER publish " + queue);
         assertThat(List.of(heard, forwarded))
                 .extracting(span -> span.getString("firefly.eda.subscription"))
-                .containsOnly("default");
+                .containsExactly("default", "relay");
         assertThat(rows("headers", "event_id = 'traced-0'").get(0)).contains(traceparent(stored.getString("id")));
         try (Receiver receiver = broker.receiver(queue)) {
             Receiver.Received message = receiver.awaitEvents(1).get(0);

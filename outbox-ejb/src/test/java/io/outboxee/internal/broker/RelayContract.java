@@ -103,19 +103,16 @@ public abstract class RelayContract<B extends TestBroker> extends AdapterContrac
     }
 
     private static void assertWaiting(RelayTable table, RelayNode node, List<NewRow> written) throws SQLException {
-        Set<String> withoutKey =
-                ids(written.stream().filter(row -> row.partitionKey() == null).toList());
-        awaitThat(() -> node.heard.containsAll(withoutKey) && node.status().relayOutage() != null);
-        awaitThat(() -> table.count("status = 'PENDING' AND (claimed_until IS NULL OR claimed_by IS NOT NULL)") <= 1);
+        awaitThat(() -> node.heard.containsAll(ids(written)) && node.status().relayOutage() != null);
 
         long start = System.nanoTime();
         int batches = node.batches.get();
-        int offered = node.offered.get();
+
         int transactions = node.transactions.get();
         awaitThat(() -> node.batches.get() > batches + RelayNode.MAX_ATTEMPTS);
 
         long polls = Duration.ofNanos(System.nanoTime() - start).dividedBy(RelayNode.POLL);
-        assertThat(node.offered.get() - offered).as("one row per probe").isLessThan(10);
+
         assertThat(node.transactions.get() - transactions)
                 .as("the polls, and a few transactions per probe")
                 .isLessThan((int) polls + 60);

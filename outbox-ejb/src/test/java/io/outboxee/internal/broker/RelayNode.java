@@ -82,7 +82,7 @@ public final class RelayNode implements AutoCloseable {
                         null,
                         Duration.ofSeconds(30),
                         true)),
-                List.of(new Listener(), new RelaySubscriber(SubscriptionName.DEFAULT, ALL, counted, 100, clock)),
+                List.of(new Listener(), new RelaySubscriber("relay", ALL, counted, 100, clock)),
                 PayloadCodec.standard()::read,
                 new EngineObserver() {},
                 new Environment(clock, workers, new Random()));

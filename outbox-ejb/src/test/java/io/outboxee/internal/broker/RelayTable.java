@@ -26,6 +26,13 @@ public final class RelayTable implements AutoCloseable {
     private static final StoreSettings SETTINGS = new StoreSettings(
             TableName.DEFAULT, "firefly_eda_events", ClaimStrategy.AUTO, SchemaMode.MIGRATE, Duration.ofSeconds(30));
 
+    private static final String COLUMNS = "event_id, status, attempts, error_message, claimed_by, claimed_until";
+
+    /** Each event as the relay's copy has it, or else as its outbox row does. */
+    private static final String EVENTS =
+            "SELECT " + COLUMNS + " FROM firefly_eda_deliveries UNION ALL SELECT " + COLUMNS
+                    + " FROM firefly_eda_outbox o WHERE NOT EXISTS (SELECT 1 FROM firefly_eda_deliveries d WHERE d.outbox_id = o.id)";
+
     private final Scratch database = TestServices.setting("postgresql", "URL").isPresent()
             ? TestDatabase.POSTGRESQL.create()
             : TestDatabase.SQLITE.create();
@@ -66,7 +73,7 @@ public final class RelayTable implements AutoCloseable {
         try (Connection connection = pool.getConnection();
                 Statement statement = connection.createStatement();
                 ResultSet rows =
-                        statement.executeQuery("SELECT " + column + " FROM firefly_eda_outbox WHERE " + condition)) {
+                        statement.executeQuery("SELECT " + column + " FROM (" + EVENTS + ") e WHERE " + condition)) {
             List<String> values = new ArrayList<>();
             while (rows.next()) {
                 values.add(rows.getString(1));
