@@ -14,6 +14,8 @@ import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.admin.StoreStatus;
+import io.outboxee.internal.model.Backlog;
+import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.subscriber.Tracing;
 import io.outboxee.spi.Downstream;
 import io.outboxee.spi.SendResult;
@@ -177,6 +179,19 @@ class OtelTelemetryTest {
         OTEL.getMetrics();
 
         assertThat(reads).hasSize(1);
+    }
+
+    @Test
+    void theShareOfRowsThatNeededACopyIsAGauge() {
+        Runnable stop = telemetry.watch(() -> List.of(new StoreStatus.Up(
+                "jdbc/shop", null, Backlog.NONE, 0.25, List.of(), Registry.EMPTY, Map.of(), null, null, null, null)));
+
+        assertThat(OTEL.getMetrics())
+                .filteredOn(metric -> metric.getName().equals("firefly.eda.outbox.copied.ratio"))
+                .flatExtracting(metric -> metric.getDoubleGaugeData().getPoints())
+                .extracting(point -> point.getValue())
+                .containsExactly(0.25);
+        stop.run();
     }
 
     @Test
