@@ -185,8 +185,12 @@ final class Simulation {
     }
 
     /** Releases a version, rolls one back, or takes a node down so that one of the latest version comes in its place. */
-    private void deploy(SimulatedNode any) {
+    private void deploy(SimulatedNode any) throws SQLException {
         int dice = random.nextInt(10);
+        if (dice == 9) {
+            tryCanary();
+            return;
+        }
         if (dice < 4) {
             Version released = dice == 0 ? previousVersion : version.next(random);
             previousVersion = version;
@@ -201,6 +205,18 @@ final class Simulation {
         } else {
             node.continueStop();
         }
+    }
+
+    /** One node of a new version comes and goes. No other starts after it, so its listeners are only away. */
+    private void tryCanary() throws SQLException {
+        SimulatedNode canary =
+                new SimulatedNode("canary" + started++, version.next(random), world, conditions, guarantees);
+        canary.work(10);
+        write();
+        canary.work(random.nextInt(30));
+        stop(canary);
+        passHeartbeats(2);
+        write();
     }
 
     private void operate() throws SQLException {

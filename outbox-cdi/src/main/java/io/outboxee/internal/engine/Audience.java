@@ -130,10 +130,7 @@ final class Audience {
                         .filter(other -> !other.equals(queue))
                         .distinct()
                         .toList(),
-                listeners.stream()
-                        .map(RegisteredListener::ownQueue)
-                        .filter(other -> !other.equals(queue))
-                        .toList());
+                listeners.stream().map(RegisteredListener::ownQueue).toList());
     }
 
     /** The ids of the listeners that have left a subscription, while it may still have copies for them. */

@@ -156,7 +156,7 @@ final class Distribution {
 
     /** Whether an earlier event of the key waits in the listener's own queue, or in a subscription that it is or was in. */
     private boolean hasEarlierCopy(RegisteredListener listener) {
-        return (!listener.ownQueue().equals(queue) && hasEarlierCopy(listener.ownQueue(), Long.MAX_VALUE))
+        return hasEarlierCopy(listener.ownQueue(), Long.MAX_VALUE)
                 || audience.placesOf(listener).stream()
                         .anyMatch(place -> !place.subscription().equals(queue)
                                 && hasEarlierCopy(

@@ -13,6 +13,7 @@ import io.outboxee.internal.store.RowTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -140,7 +141,7 @@ public final class Claims {
                 draft.plan.waitsForBusyKeys(),
                 released ? Frontier.UNKNOWN : draft.plan.frontier(),
                 draft.registry,
-                copiesAhead(rows, keys, inForce));
+                copiesAhead(rows, request, kept, inForce));
     }
 
     /** Gives back the keys that another claim holds too, and the rows that follow one that it won. Returns the rest. */
@@ -175,20 +176,42 @@ public final class Claims {
 
     /**
      * A listener's part of a copy can move from a subscription's queue to its own, and never back. Reading the queues in
-     * that same order cannot miss one that moves between two reads.
+     * that same order cannot miss one that moves between two reads. So a claim on a listener's own queue reads that
+     * one again too: an earlier copy may have moved into it since the run was chosen.
      */
-    private CopiesAhead copiesAhead(RowOperations rows, Set<String> keys, ClaimRules inForce) throws SQLException {
+    private CopiesAhead copiesAhead(RowOperations rows, ClaimRequest request, List<StoredRow> kept, ClaimRules inForce)
+            throws SQLException {
+        Set<String> keys = keysOf(kept);
         CopiesAhead ahead = new CopiesAhead();
         if (keys.isEmpty() || (queue.equals(Registry.OUTBOX) && !rows.hasAnyCopy())) {
             return ahead;
         }
         for (List<String> queues : List.of(inForce.subscriptionQueuesAhead(), inForce.listenerQueuesAhead())) {
             for (String other : new TreeSet<>(rows.withCopies(queues))) {
-                KeyHeads.of(rows.of(other), keys, inForce.blocksOnFailure(other))
-                        .forEach(head -> ahead.add(other, head.key(), head.outboxId()));
+                boolean withFailed = inForce.blocksOnFailure(other);
+                List<UnfinishedRow> first = other.equals(queue)
+                        ? firstRowsOfOthers(rows, request, kept, withFailed)
+                        : KeyHeads.of(rows.of(other), keys, withFailed);
+                first.forEach(row -> ahead.add(other, row.key(), row.outboxId()));
             }
         }
         return ahead;
+    }
+
+    /** The first rows of the claim's keys, apart from its own and those of the runs that it continues. */
+    private static List<UnfinishedRow> firstRowsOfOthers(
+            RowOperations rows, ClaimRequest request, List<StoredRow> kept, boolean withFailed) throws SQLException {
+        Set<Long> own = kept.stream().map(StoredRow::id).collect(Collectors.toCollection(HashSet::new));
+        Map<String, Integer> sizes = new HashMap<>();
+        kept.stream().map(StoredRow::key).filter(Objects::nonNull).forEach(key -> sizes.merge(key, 1, Integer::sum));
+        request.finished().forEach((key, run) -> {
+            own.addAll(run.ids());
+            sizes.computeIfPresent(key, (unused, size) -> size + run.ids().size());
+        });
+        return rows.firstRows(sizes, withFailed).values().stream()
+                .flatMap(List::stream)
+                .filter(row -> !own.contains(row.id()))
+                .toList();
     }
 
     private static Set<String> keysOf(List<StoredRow> rows) {
