@@ -240,13 +240,16 @@ final class Guarantees {
                     && aheadInBatch.stream().noneMatch(other -> other.event.equals(earlier));
             require(!overtakes, () -> event + " overtook " + earlier + " at " + listener);
         }
-        // A listener may also get events that were not promised to it, and those too must come in order.
+        // A listener may also get events that were not promised to it, and those too must come in order. Its types
+        // may have grown since a lease was lost, though, and then the later event is about to be repeated.
         if (!event.calledFor.contains(listener)
                 && !event.mayBeBackfilled
                 && !mayBeStandIn(event)
                 && (blockOnFailure || event.failedFor.isEmpty())) {
             events.values().stream()
-                    .filter(later -> later.receivedAt.containsKey(listener) && later.follows.contains(event))
+                    .filter(later -> later.receivedAt.containsKey(listener)
+                            && later.follows.contains(event)
+                            && rowsOf(later).noneMatch(row -> row.mayBeFor(listener)))
                     .findFirst()
                     .ifPresent(later -> require(false, () -> event + " came after " + later + " at " + listener));
         }
