@@ -12,8 +12,9 @@
     <property name="url" value="${ENV=SHOP_DB_URL}"/>
     <!-- This class ignores these three in the URL. -->
     <property name="journalMode" value="WAL"/>
-    <property name="transactionMode" value="IMMEDIATE"/>
     <property name="busyTimeout" value="30000"/>
+    <!-- Otherwise the driver takes the file's lock again after each commit, and reports a rollback if it cannot. -->
+    <property name="transactionMode" value="DEFERRED"/>
   </jdbc-connection-pool>
   <jdbc-resource jndi-name="jdbc/shop" pool-name="shop"/>
 </resources>

@@ -57,7 +57,7 @@ public record Pool(String name, String url, String user, String password, boolea
     public enum Fault {
         NONE,
         JOINS_NO_TRANSACTION,
-        SEVERAL_CONNECTIONS;
+        SEVERAL_IMMEDIATE_CONNECTIONS;
 
         // Each server's file has just one of the spellings.
         String applyTo(String definition) {
@@ -70,7 +70,10 @@ public record Pool(String name, String url, String user, String password, boolea
                                     "<jdbc-connection-pool non-transactional-connections=\"true\" ")
                             .replace("data-source add ", "data-source add --jta=false ")
                             .replace("<dataSource ", "<dataSource transactional=\"false\" ");
-                case SEVERAL_CONNECTIONS -> definition.replaceAll("(max-pool-size|maxPoolSize)(=\"?)\\d+", "$1$28");
+                case SEVERAL_IMMEDIATE_CONNECTIONS ->
+                    definition
+                            .replaceAll("(max-pool-size|maxPoolSize)(=\"?)\\d+", "$1$28")
+                            .replace("DEFERRED", "IMMEDIATE");
             };
         }
     }

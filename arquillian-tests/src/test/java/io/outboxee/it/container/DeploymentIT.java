@@ -79,6 +79,8 @@ class DeploymentIT extends Outside {
     void theBuiltInH2WorksWithNoSetUpAndDrawsOneWarning() {
         try (var node = server.deploy(node("builtin")
                 .config("firefly.eda.database.connection", "java:comp/DefaultDataSource")
+                // Nothing empties this database, and the usual table belongs to the application of SqliteIT.
+                .config("firefly.eda.database.table", "builtin_outbox")
                 .war())) {
             publish("builtin", "ping", "on-h2");
 

@@ -2,14 +2,17 @@ package io.outboxee.it.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.outboxee.it.container.defaults.Auditor;
 import io.outboxee.it.container.defaults.Cards;
+import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
 import io.outboxee.servers.Http;
-import io.outboxee.servers.Product;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A set-up that could lose, invent or disclose an event is refused, at deployment or as soon as it shows. */
@@ -95,10 +98,44 @@ class UnsafeSetUpIT extends Outside {
     }
 
     @Test
-    @Needs(server = {Product.WILDFLY, Product.LIBERTY})
-    void sqliteWithSeveralConnectionsIsRefused() {
+    void sqliteThatCouldReportACommitAsARollbackIsRefused() {
         assertThat(server.refusal(node("crowded").on(Database.CROWDED_SQLITE).war()))
-                .contains("\"jdbc/crowded_sqlite\" is SQLite, and its pool lends more than one connection");
+                .contains(
+                        "\"jdbc/crowded_sqlite\" is SQLite, its pool lends more than one connection",
+                        "transactionMode to DEFERRED");
+    }
+
+    @Test
+    @Needs(Database.POSTGRESQL)
+    void aSecondApplicationOnTheTableNeedsADefaultSubscriptionOfItsOwn() {
+        String key = "firefly.eda.database.default-subscription";
+        Application audit = Application.named("audit").on(Database.POSTGRESQL).with(Auditor.class);
+        try (var first = server.deploy(node("orders").on(Database.POSTGRESQL).war())) {
+            List<String> before = ping("before");
+            assertThat(server.refusal(audit.war()))
+                    .contains("\"orders\" consumes this table", "\"audit\" would take its events", key);
+            List<String> after = ping("after");
+            awaitEach("Heard", before);
+            awaitEach("Heard", after);
+            assertThat(server.log()).doesNotContain("Audited");
+
+            try (var second = server.deploy(audit.config(key, "audit").war())) {
+                List<String> shared = ping("shared");
+                awaitEach("Heard", shared);
+                awaitEach("Audited", shared);
+            }
+        }
+    }
+
+    private List<String> ping(String batch) {
+        List<String> ids =
+                IntStream.range(0, 20).mapToObj(number -> batch + "-" + number).toList();
+        ids.forEach(id -> publish("orders", "ping", id));
+        return ids;
+    }
+
+    private void awaitEach(String verb, List<String> ids) {
+        ids.forEach(id -> awaitLog(verb + " " + id + "."));
     }
 
     private String pay(String node) {

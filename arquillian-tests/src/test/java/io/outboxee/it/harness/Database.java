@@ -15,8 +15,8 @@ public enum Database {
     PROXIED_POSTGRESQL(TestDatabase.POSTGRESQL),
     /** Its pool joins no JTA transaction. */
     UNENLISTED_POSTGRESQL(TestDatabase.POSTGRESQL, Pool.Fault.JOINS_NO_TRANSACTION),
-    /** Its pool has several connections. */
-    CROWDED_SQLITE(TestDatabase.SQLITE, Pool.Fault.SEVERAL_CONNECTIONS),
+    /** Its pool has several connections, whose transactions take the write lock as they begin. */
+    CROWDED_SQLITE(TestDatabase.SQLITE, Pool.Fault.SEVERAL_IMMEDIATE_CONNECTIONS),
     MARIADB(TestDatabase.MARIADB),
     MYSQL(TestDatabase.MYSQL),
     MYSQL57(TestDatabase.MYSQL57),

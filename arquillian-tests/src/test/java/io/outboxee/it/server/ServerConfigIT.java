@@ -122,6 +122,19 @@ class ServerConfigIT {
     }
 
     @Test
+    void jpaAndPlainJdbcShareATransactionOnSqlite() throws Exception {
+        transaction.begin();
+        execute("INSERT INTO note VALUES ('before')", Database.SQLITE);
+        assertThat(notes.has("absent")).isFalse();
+        notes.add("between");
+        notes.flush();
+        execute("INSERT INTO note VALUES ('after')", Database.SQLITE);
+        transaction.commit();
+
+        assertThat(List.of("before", "between", "after")).allMatch(notes::has);
+    }
+
+    @Test
     @Needs(server = Product.WILDFLY)
     void jmsIsAtHand() throws Exception {
         try (JMSContext jms = InitialContext.<ConnectionFactory>doLookup("java:/ConnectionFactory")
@@ -207,6 +220,10 @@ class ServerConfigIT {
             Note note = new Note();
             note.id = id;
             entities.persist(note);
+        }
+
+        public void flush() {
+            entities.flush();
         }
 
         public boolean has(String id) {

@@ -20,10 +20,11 @@ record DataSourceProof(JdbcStore store, Transactions transactions) {
 
     /** Call it outside any transaction. Throws {@link SchemaMismatch} if the data source is unfit. */
     void run() throws SQLException {
-        if (!isPayara() && store.probe().findsRivalWriter()) {
-            throw new SchemaMismatch("The data source " + LogText.quote(store.name()) + " is SQLite, and its pool lends"
-                    + " more than one connection. The driver can then report a rollback for a transaction that has"
-                    + " committed. Set max-pool-size to 1, or maxPoolSize on Liberty");
+        if (store.probe().canMisreportCommit()) {
+            throw new SchemaMismatch("The data source " + LogText.quote(store.name()) + " is SQLite, its pool lends"
+                    + " more than one connection, and its driver takes the write lock again after each commit. It can then"
+                    + " report a rollback for a transaction that has committed. On Payara, set the pool's property"
+                    + " transactionMode to DEFERRED. On WildFly set max-pool-size to 1, and on Liberty maxPoolSize");
         }
         if (survives(false)) {
             throw joinsNoTransaction("a row stayed although its transaction rolled back");
@@ -31,11 +32,6 @@ record DataSourceProof(JdbcStore store, Transactions transactions) {
         if (!survives(true)) {
             throw joinsNoTransaction("a row was gone although its transaction committed");
         }
-    }
-
-    // There, JPA reads on a second connection if the transaction has used JDBC, and would wait for it in a pool of one.
-    private boolean isPayara() {
-        return transactions.registry().getClass().getName().startsWith("com.sun.enterprise.");
     }
 
     private boolean survives(boolean commit) throws SQLException {

@@ -4,6 +4,7 @@ import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Parking;
 import io.outboxee.internal.model.RowState;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Feature;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,6 +23,10 @@ public final class DelayedRows {
      * The delete asks again, so of a claim and a cancellation only one gets a row.
      */
     static boolean cancel(Session session, String eventId, Instant now) throws SQLException {
+        if (session.dialect().has(Feature.ONE_WRITER)) {
+            // SQLite lets a transaction wait for the write lock only if it has not read yet.
+            return session.update(Sql.of("DELETE ?", from(session, eventId, now))) > 0;
+        }
         return session.deleteByIds(ids(session, eventId, now), isDelayed(session.dialect(), now)) > 0;
     }
 
@@ -32,12 +37,14 @@ public final class DelayedRows {
     }
 
     private static List<Long> ids(Session session, String eventId, Instant now) throws SQLException {
-        Sql delayed = Session.filter(isDelayed(session.dialect(), now));
-        return session
-                .numbers(Sql.of("SELECT id ?", session.from(Index.EVENT, "event_id = ? AND ?", eventId, delayed)))
-                .stream()
+        return session.numbers(Sql.of("SELECT id ?", from(session, eventId, now))).stream()
                 .sorted()
                 .toList();
+    }
+
+    private static Sql from(Session session, String eventId, Instant now) {
+        return session.from(
+                Index.EVENT, "event_id = ? AND ?", eventId, Session.filter(isDelayed(session.dialect(), now)));
     }
 
     private static Sql isDelayed(Dialect dialect, Instant now) {

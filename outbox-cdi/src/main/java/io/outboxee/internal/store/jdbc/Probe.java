@@ -1,8 +1,11 @@
 package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.TableName;
+import io.outboxee.internal.store.jdbc.connection.Loan;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
@@ -14,6 +17,8 @@ public final class Probe {
 
     // Opening a connection to a local file takes a few milliseconds.
     private static final Duration TO_LEND = Duration.ofMillis(500);
+
+    private static final int SQLITE_READONLY = 8;
 
     private final Database database;
     private final Clock clock;
@@ -42,9 +47,38 @@ public final class Probe {
                 Sql.of("DELETE FROM " + inbox(session) + " WHERE subscriber = ? AND event_id = ?", SUBSCRIBER, id)));
     }
 
-    /** Whether the database has one writer, and yet its pool lends a connection while another is out. */
-    public boolean findsRivalWriter() throws SQLException {
-        return database.dialect().has(Feature.ONE_WRITER) && database.withAutoCommit(first -> lendsAnother());
+    /**
+     * Whether a commit can succeed and yet throw. SQLite's driver begins the next transaction inside {@code commit()}. If
+     * that takes the write lock, another connection of the pool can get there first, and keep it until the driver gives up.
+     */
+    public boolean canMisreportCommit() throws SQLException {
+        return database.dialect().has(Feature.ONE_WRITER)
+                && database.withAutoCommit(first -> lendsAnother() && locksAfterCommit(first.loan()));
+    }
+
+    /** Commits on a connection that is forbidden to write, so that an attempt to take the lock fails at once. */
+    private static boolean locksAfterCommit(Loan loan) throws SQLException {
+        Connection connection = loan.connection();
+        loan.setAutoCommit(false);
+        loan.onReturn(() -> execute(connection, "PRAGMA query_only = false"));
+        execute(connection, "PRAGMA query_only = true");
+        try {
+            connection.commit();
+            return false;
+        } catch (SQLException failure) {
+            if (failure.getErrorCode() != SQLITE_READONLY) {
+                throw failure;
+            }
+            // The driver believes that a transaction is open, and could not return to auto-commit without one.
+            execute(connection, "BEGIN");
+            return true;
+        }
+    }
+
+    private static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
     }
 
     private boolean lendsAnother() {
