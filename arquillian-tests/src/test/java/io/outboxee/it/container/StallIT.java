@@ -113,7 +113,9 @@ class StallIT extends Outside {
     void callsThatHangOnEveryWorkerAreAStall() throws SQLException {
         insert(DATABASE, "hang", 4);
 
-        assertThat(awaitStall().get("stalled")).startsWith("Since 2").contains("every worker is in a call", "hanging");
+        assertThat(awaitStall().get("stalled"))
+                .startsWith("Subscription \"default\": Since 2")
+                .contains("every worker is in a call", "hanging");
 
         trouble(APPLICATION, "release");
         awaitRows(DATABASE, "hang", "4 PUBLISHED 0");
@@ -181,10 +183,13 @@ class StallIT extends Outside {
                 """.formatted(type, count));
     }
 
-    /** Waits until a type's rows are all alike: their number, status and attempts. */
+    /** Waits until a type's rows, or their copies, are all alike: their number, status and attempts. */
     private void awaitRows(Database database, String type, String expected) {
         String query = """
-                SELECT concat_ws(' ', COUNT(*), status, attempts) FROM firefly_eda_outbox
+                SELECT concat_ws(' ', COUNT(*), status, attempts)
+                FROM (SELECT event_type, status, attempts FROM firefly_eda_deliveries UNION ALL
+                      SELECT event_type, status, attempts FROM firefly_eda_outbox o
+                      WHERE NOT EXISTS (SELECT 1 FROM firefly_eda_deliveries d WHERE d.outbox_id = o.id)) e
                 WHERE event_type = '%s' GROUP BY status, attempts
                 """.formatted(type);
         eventually().untilAsserted(() -> assertThat(sql(database, query)).isEqualTo(List.of(expected)));

@@ -35,6 +35,13 @@ public record OrdersApp(Function<String, URI> address) {
     public static final String ARTEMIS_CLIENT = "artemis-(jakarta-client|core-client|commons|selector)|netty|jgroups"
             + "|commons-(beanutils|collections|logging)|slf4j-api|slf4j-nop";
 
+    private static final String COLUMNS = "event_id, headers, status, attempts, error_message";
+
+    /** Each event's copies or, if it has none, its outbox row. */
+    private static final String EVENTS =
+            "SELECT outbox_id AS id, " + COLUMNS + " FROM firefly_eda_deliveries UNION ALL SELECT id, " + COLUMNS
+                    + " FROM firefly_eda_outbox o WHERE NOT EXISTS (SELECT 1 FROM firefly_eda_deliveries d WHERE d.outbox_id = o.id)";
+
     static OrdersApp at(String name) {
         return new OrdersApp(path -> TestServer.get().uri("/" + name + path));
     }
@@ -83,7 +90,7 @@ public record OrdersApp(Function<String, URI> address) {
         try (Connection connection = TestServer.get().connect(database);
                 Statement statement = connection.createStatement();
                 ResultSet rows =
-                        statement.executeQuery("SELECT " + column + " FROM firefly_eda_outbox WHERE " + condition)) {
+                        statement.executeQuery("SELECT " + column + " FROM (" + EVENTS + ") e WHERE " + condition)) {
             List<String> values = new ArrayList<>();
             while (rows.next()) {
                 values.add(rows.getString(1));

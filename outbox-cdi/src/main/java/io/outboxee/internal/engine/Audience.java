@@ -102,9 +102,7 @@ final class Audience {
     }
 
     boolean blocksOnFailure(String queue) {
-        // Each event of a removed listener is to fail in sight, and not to wait behind the first of its key.
-        return registry.listenerOf(queue).filter(RegisteredListener::isRemoved).isEmpty()
-                && subscriptionOf(queue).map(config::blocksOnFailure).orElse(true);
+        return registry.blocksOnFailure(queue, config::blocksOnFailure);
     }
 
     ClaimRules rulesFor(String queue) {

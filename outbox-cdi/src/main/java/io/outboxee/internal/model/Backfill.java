@@ -11,11 +11,8 @@ import java.time.Instant;
  */
 public record Backfill(Instant since, long cursor, long lastId, Instant movedAt) {
 
-    /**
-     * A leased row counts too, as its claim may have been made before the subscription's listeners were registered. It counts
-     * however old it is: if it were left in the outbox, the copy of the next row of its key could be delivered first.
-     */
+    /** Whether a row is part of the history that was asked for. */
     public boolean covers(RowState row) {
-        return row.status() == Status.PUBLISHED ? !row.stored().storedAt().isBefore(since) : row.claimedBy() != null;
+        return row.status() == Status.PUBLISHED && !row.stored().storedAt().isBefore(since);
     }
 }

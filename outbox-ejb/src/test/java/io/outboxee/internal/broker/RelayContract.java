@@ -43,24 +43,31 @@ public abstract class RelayContract<B extends TestBroker> extends AdapterContrac
         List<NewRow> rows = rows(destination, 10_000);
         table.write(rows);
 
-        RelayNode first = node(table, refusingOnceMidRun(adapter(), refusing));
-        RelayNode second = node(table, refusingOnceMidRun(adapter(), refusing));
+        AtomicInteger refused = new AtomicInteger();
+        RelayNode first = node(table, refusingOnceMidRun(adapter(), refusing, refused));
+        RelayNode second = node(table, refusingOnceMidRun(adapter(), refusing, refused));
 
         assertWholeAndInOrder(receiver(destination).awaitEvents(10_000), rows);
         awaitThat(() -> table.count("status = 'PUBLISHED'") == 10_000);
-        assertThat(table.count("attempts = 1")).isEqualTo(10);
+        assertThat(refused).hasValue(10);
         assertThat(List.of(first.offered.get(), second.offered.get())).allMatch(sent -> sent > 0);
         Set<String> heard = new HashSet<>(first.heard);
         heard.addAll(second.heard);
         assertThat(heard).isEqualTo(ids(rows));
     }
 
-    private static Downstream refusingOnceMidRun(Downstream adapter, String refusing) {
-        return events -> adapter.send(events.stream()
-                .map(event -> event.attempt() == 1 && number(event.eventId()) % 1000 == 501
-                        ? event.toBuilder().destination(refusing).build()
-                        : event)
-                .toList());
+    private static Downstream refusingOnceMidRun(Downstream adapter, String refusing, AtomicInteger refused) {
+        return events -> {
+            List<SendResult> results = adapter.send(events.stream()
+                    .map(event -> event.attempt() == 1 && number(event.eventId()) % 1000 == 501
+                            ? event.toBuilder().destination(refusing).build()
+                            : event)
+                    .toList());
+            results.stream()
+                    .filter(result -> result.status() == SendResult.Status.REJECTED)
+                    .forEach(result -> refused.incrementAndGet());
+            return results;
+        };
     }
 
     @Test

@@ -26,11 +26,12 @@ public final class RelayTable implements AutoCloseable {
     private static final StoreSettings SETTINGS = new StoreSettings(
             TableName.DEFAULT, "firefly_eda_events", ClaimStrategy.AUTO, SchemaMode.MIGRATE, Duration.ofSeconds(30));
 
-    private static final String COLUMNS = "event_id, status, attempts, error_message, claimed_by, claimed_until";
+    private static final String COLUMNS =
+            "event_id, destination, status, attempts, error_message, claimed_by, claimed_until";
 
     /** Each event as the relay's copy has it, or else as its outbox row does. */
     private static final String EVENTS =
-            "SELECT " + COLUMNS + " FROM firefly_eda_deliveries UNION ALL SELECT " + COLUMNS
+            "SELECT outbox_id AS id, " + COLUMNS + " FROM firefly_eda_deliveries UNION ALL SELECT id, " + COLUMNS
                     + " FROM firefly_eda_outbox o WHERE NOT EXISTS (SELECT 1 FROM firefly_eda_deliveries d WHERE d.outbox_id = o.id)";
 
     private final Scratch database = TestServices.setting("postgresql", "URL").isPresent()

@@ -5,8 +5,10 @@ import io.outboxee.internal.model.Copy;
 import io.outboxee.internal.model.DeliveryNote;
 import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.model.Status;
 import io.outboxee.internal.model.StoredRow;
 import io.outboxee.internal.model.SubscriptionState;
+import io.outboxee.internal.model.UnfinishedRow;
 import io.outboxee.internal.store.RowOperations;
 import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;
@@ -19,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +30,9 @@ import java.util.stream.Stream;
  * together, so any node can go on.
  */
 public final class Backfills {
+    /** A node holds at most two claims' rows of one key. */
+    private static final int LONGEST_RUN = 2000;
+
     private final RowTable outbox;
 
     public Backfills(Store store) {
@@ -60,15 +66,13 @@ public final class Backfills {
             }
             List<RowState> next = rows.between(backfill.cursor(), backfill.lastId(), SubscriptionStore.STEP);
             Map<StoredRow, Copy> wanted = new LinkedHashMap<>();
-            next.stream()
-                    .filter(backfill::covers)
-                    .map(RowState::stored)
-                    .forEach(row -> registry.copyFor(subscription, row).ifPresent(copy -> wanted.put(row, copy)));
+            List<StoredRow> history = history(rows, backfill, next);
+            history.forEach(row -> registry.copyFor(subscription, row).ifPresent(copy -> wanted.put(row, copy)));
             if (!wanted.isEmpty()) {
                 reuseWaitingCopies(
                         rows.of(subscription),
                         wanted,
-                        next.get(0).id(),
+                        history.get(0).id(),
                         next.get(next.size() - 1).id());
                 rows.adopt(List.copyOf(wanted.keySet()));
                 rows.copy(List.copyOf(wanted.values()), now);
@@ -81,6 +85,42 @@ public final class Backfills {
                                     backfill.since(), next.get(next.size() - 1).id(), backfill.lastId(), now));
             return OptionalInt.of(wanted.size());
         }));
+    }
+
+    /**
+     * The rows to copy, in id order. Those that are leased count too, as their claim may have been made before the
+     * subscription's listeners were registered. But a copy is delivered before whatever is still in the outbox, so a
+     * leased row is copied only together with all the unfinished rows before it in its key.
+     */
+    private static List<StoredRow> history(RowOperations rows, Backfill backfill, List<RowState> next)
+            throws SQLException {
+        Map<Long, StoredRow> history = new TreeMap<>();
+        Map<String, Integer> leasedKeys = new HashMap<>();
+        for (RowState row : next) {
+            String key = row.stored().key();
+            if (backfill.covers(row) || (row.claimedBy() != null && key == null)) {
+                history.put(row.id(), row.stored());
+            } else if (row.claimedBy() != null && key != null) {
+                leasedKeys.put(key, LONGEST_RUN);
+            }
+        }
+        for (List<UnfinishedRow> first : rows.firstRows(leasedKeys, true).values()) {
+            for (UnfinishedRow row : first.stream()
+                    .takeWhile(each -> each.held()
+                            && each.id() <= next.get(next.size() - 1).id())
+                    .toList()) {
+                rows.read(row.id()).ifPresent(leased -> history.put(leased.id(), leased.stored()));
+            }
+        }
+        // One that was published after the first read is no longer among its key's unfinished rows.
+        for (RowState row : next) {
+            if (row.claimedBy() != null && !history.containsKey(row.id())) {
+                rows.read(row.id())
+                        .filter(now -> now.status() == Status.PUBLISHED)
+                        .ifPresent(now -> history.put(now.id(), now.stored()));
+            }
+        }
+        return List.copyOf(history.values());
     }
 
     /**
