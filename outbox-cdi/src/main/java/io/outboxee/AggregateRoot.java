@@ -1,6 +1,6 @@
 package io.outboxee;
 
-import io.outboxee.internal.ingest.RecordedEvents;
+import io.outboxee.internal.write.RecordedEvents;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

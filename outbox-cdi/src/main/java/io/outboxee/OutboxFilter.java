@@ -1,7 +1,7 @@
 package io.outboxee;
 
 import io.outboxee.internal.config.SubscriptionName;
-import io.outboxee.internal.model.ColumnText;
+import io.outboxee.internal.row.ColumnText;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;

@@ -13,26 +13,29 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.outboxee.internal.store.jdbc.Server;
+import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Holds the rooms of docs/architecture.md. */
 class ArchitectureTest {
     private static final String INTERNAL = "io.outboxee.internal.";
-    private static final String ENGINE = INTERNAL + "engine";
+    private static final String ENGINE = INTERNAL + "consume";
     private static final String JDBC = INTERNAL + "store.jdbc..";
 
     /** Each may use only those before it. */
     private static final List<String> ROOMS = List.of(
             "log",
-            "model",
+            "row",
             "config",
             "payload",
-            "inbox",
+            "write.inbox",
+            "subscription.registry",
             "store",
-            "engine",
-            "subscriber",
-            "ingest",
+            "subscription",
+            "consume",
+            "relay",
+            "write",
             "admin",
             "telemetry",
             "platform");
@@ -55,11 +58,9 @@ class ArchitectureTest {
     void aRoomUsesOnlyThoseAboveIt() {
         for (int i = 0; i < ROOMS.size() - 1; i++) {
             noClasses()
-                    .that()
-                    .resideInAnyPackage(packages(ROOMS.subList(i, i + 1)))
+                    .that(areIn(ROOMS.subList(i, i + 1)))
                     .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(packages(ROOMS.subList(i + 1, ROOMS.size())))
+                    .dependOnClassesThat(areIn(ROOMS.subList(i + 1, ROOMS.size())))
                     .check(SOURCE);
         }
     }
@@ -91,11 +92,13 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         ENGINE,
                         JDBC,
-                        INTERNAL + "model",
+                        ENGINE + ".*",
+                        INTERNAL + "row",
                         INTERNAL + "payload",
-                        INTERNAL + "inbox",
+                        INTERNAL + "write.inbox",
                         INTERNAL + "store",
-                        INTERNAL + "subscriber")
+                        INTERNAL + "subscription..",
+                        INTERNAL + "relay")
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(
@@ -120,7 +123,7 @@ class ArchitectureTest {
                 "Watchdog");
         DescribedPredicate<JavaClass> pure = DescribedPredicate.describe(
                 "decisions",
-                type -> type.getPackageName().equals(INTERNAL + "model")
+                type -> type.getPackageName().equals(INTERNAL + "row")
                         || (type.getPackageName().equals(ENGINE) && decisions.contains(type.getSimpleName())));
 
         assertThat(decisions).allMatch(name -> SOURCE.contain(ENGINE + "." + name));
@@ -169,6 +172,17 @@ class ArchitectureTest {
                 .haveRawParameterTypes(DescribedPredicate.<List<JavaClass>>describe(
                         "all outside internal", types -> types.stream().allMatch(offered)))
                 .check(SOURCE);
+    }
+
+    /** A room inside another, such as {@code write.inbox}, is not part of the outer one. */
+    private static DescribedPredicate<JavaClass> areIn(List<String> rooms) {
+        return DescribedPredicate.describe(
+                "are in " + rooms,
+                type -> ROOMS.stream()
+                        .filter(room -> (type.getPackageName() + ".").startsWith(INTERNAL + room + "."))
+                        .max(Comparator.comparingInt(String::length))
+                        .filter(rooms::contains)
+                        .isPresent());
     }
 
     private static String[] packages(List<String> rooms) {

@@ -3,7 +3,7 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.RetryLater;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.spi.SendResult;
 import java.time.Duration;
 import java.time.Instant;

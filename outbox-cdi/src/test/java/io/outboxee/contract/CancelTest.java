@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.RetryLater;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;

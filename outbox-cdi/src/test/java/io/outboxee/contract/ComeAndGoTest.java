@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.outboxee.EventEnvelope;
 import io.outboxee.OutboxFilter;
 import io.outboxee.RetryLater;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.SchemaMismatch;
 import java.sql.SQLException;
 import java.time.Duration;

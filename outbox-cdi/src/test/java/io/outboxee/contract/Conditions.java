@@ -1,7 +1,7 @@
 package io.outboxee.contract;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

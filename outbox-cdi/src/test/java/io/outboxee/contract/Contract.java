@@ -1,13 +1,13 @@
 package io.outboxee.contract;
 
 import io.outboxee.internal.config.SchemaMode;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.engine.order.ClaimRules;
-import io.outboxee.internal.engine.order.Claims;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.consume.order.ClaimRules;
+import io.outboxee.internal.consume.order.Claims;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
 import java.sql.Connection;

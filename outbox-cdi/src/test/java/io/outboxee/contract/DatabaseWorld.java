@@ -2,9 +2,9 @@ package io.outboxee.contract;
 
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.Store;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;

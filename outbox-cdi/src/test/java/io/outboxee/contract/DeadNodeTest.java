@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.store.Heartbeats;
+import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
 import io.outboxee.testing.TestLog;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.PermanentFailure;
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.store.Backlog;
 import io.outboxee.internal.store.SubscriptionStore;
 import java.sql.SQLException;
 import java.time.Duration;

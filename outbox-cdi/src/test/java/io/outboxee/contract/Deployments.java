@@ -1,6 +1,6 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.spi.SendResult;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.outboxee.contract;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,11 +1,11 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.model.ClaimRequest;
-import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.store.ClaimRequest;
 import io.outboxee.internal.store.RowOperations;
 import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
-import io.outboxee.internal.model.ClaimRange;
-import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.store.ClaimRange;
+import io.outboxee.internal.store.ClaimRequest;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import java.sql.Connection;
 import java.sql.ResultSet;

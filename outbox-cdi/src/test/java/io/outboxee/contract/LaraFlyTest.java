@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.EventEnvelope;
 import io.outboxee.OutboxFilter;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;

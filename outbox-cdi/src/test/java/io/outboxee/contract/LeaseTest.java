@@ -3,7 +3,7 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.PermanentFailure;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.outboxee.contract;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.SubscriptionName;
-import io.outboxee.internal.engine.Invocation;
-import io.outboxee.internal.model.TypePatterns;
-import io.outboxee.internal.subscriber.ListenerSubscriber;
+import io.outboxee.internal.consume.Invocation;
+import io.outboxee.internal.consume.listener.ListenerSubscriber;
+import io.outboxee.internal.row.TypePatterns;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

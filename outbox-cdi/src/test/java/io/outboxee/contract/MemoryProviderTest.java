@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.outboxee.EventFailed;
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.memory.BacklogLimit;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.internal.store.memory.MemoryWriter;

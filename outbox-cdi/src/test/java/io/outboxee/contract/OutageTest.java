@@ -2,7 +2,7 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.outboxee.internal.subscriber.OutboxFault;
+import io.outboxee.internal.consume.listener.OutboxFault;
 import io.outboxee.testing.TestDatabase;
 import io.outboxee.testing.TestLog;
 import java.sql.SQLException;

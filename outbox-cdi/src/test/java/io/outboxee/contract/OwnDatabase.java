@@ -2,7 +2,7 @@ package io.outboxee.contract;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.SchemaMode;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;
 import org.junit.jupiter.api.AfterEach;

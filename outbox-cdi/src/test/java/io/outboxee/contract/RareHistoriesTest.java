@@ -3,11 +3,11 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.engine.routing.Backfills;
-import io.outboxee.internal.model.ClaimRange;
-import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.store.ClaimRange;
+import io.outboxee.internal.store.ClaimRequest;
 import io.outboxee.internal.store.memory.MemoryStore;
+import io.outboxee.internal.subscription.Backfills;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Duration;

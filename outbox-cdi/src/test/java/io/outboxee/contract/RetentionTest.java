@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.outboxee.internal.admin.Purger;
 import io.outboxee.internal.admin.Retention;
 import io.outboxee.internal.config.SchemaMode;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;

@@ -2,10 +2,10 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.outboxee.internal.model.Registry;
 import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.testing.TestLog;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

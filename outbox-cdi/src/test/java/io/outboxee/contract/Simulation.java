@@ -1,12 +1,12 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.engine.routing.Backfills;
-import io.outboxee.internal.engine.routing.Registrar;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RegisteredListener;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.Work;
+import io.outboxee.internal.subscription.Backfills;
+import io.outboxee.internal.subscription.Registrar;
+import io.outboxee.internal.subscription.registry.RegisteredListener;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Duration;

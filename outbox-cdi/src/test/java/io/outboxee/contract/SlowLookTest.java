@@ -3,8 +3,8 @@ package io.outboxee.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.outboxee.internal.model.ClaimRange;
-import io.outboxee.internal.model.ClaimRequest;
+import io.outboxee.internal.store.ClaimRange;
+import io.outboxee.internal.store.ClaimRequest;
 import io.outboxee.internal.store.RowOperations;
 import io.outboxee.internal.store.RowTable;
 import io.outboxee.internal.store.Store;

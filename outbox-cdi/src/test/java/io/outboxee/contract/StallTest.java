@@ -2,9 +2,9 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.subscriber.OutboxFault;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.consume.listener.OutboxFault;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestLog;
 import java.sql.SQLException;

@@ -8,7 +8,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.testing.TestClock;
 import io.outboxee.testing.TestDatabase;

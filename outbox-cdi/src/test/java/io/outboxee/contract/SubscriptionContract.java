@@ -1,7 +1,7 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.engine.routing.Backfills;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.subscription.Backfills;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -7,7 +7,7 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.EventFailed;
 import io.outboxee.RetryLater;
 import io.outboxee.internal.config.EngineSettings;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestDatabase;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.OutboxFilter;
-import io.outboxee.internal.inbox.Identity;
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.ReceivedRow;
+import io.outboxee.internal.write.inbox.Identity;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import io.outboxee.spi.SendResult;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.outboxee.contract;
 
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.Store;
+import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -3,7 +3,7 @@ package io.outboxee.test;
 import io.outboxee.EventPublisher;
 import io.outboxee.Inbox;
 import io.outboxee.Subscriptions;
-import io.outboxee.internal.model.EventClass;
+import io.outboxee.internal.payload.EventClass;
 import io.outboxee.test.internal.CdiBeans;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.BeforeDestroyed;

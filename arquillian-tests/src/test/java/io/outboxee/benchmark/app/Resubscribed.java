@@ -1,10 +1,10 @@
 package io.outboxee.benchmark.app;
 
 import io.outboxee.benchmark.app.Messages.Condition;
-import io.outboxee.internal.engine.CallResult;
-import io.outboxee.internal.engine.Invocation;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.consume.CallResult;
+import io.outboxee.internal.consume.Invocation;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.row.TypePatterns;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,8 +1,8 @@
 package io.outboxee.internal.admin;
 
-import io.outboxee.internal.model.ErrorCause;
-import io.outboxee.internal.model.RowOutline;
-import io.outboxee.internal.model.RowRef;
+import io.outboxee.internal.row.RowRef;
+import io.outboxee.internal.store.admin.ErrorCause;
+import io.outboxee.internal.store.admin.RowOutline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,16 +1,16 @@
 package io.outboxee.internal.admin;
 
-import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.model.Match;
-import io.outboxee.internal.model.Page;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.RowOutline;
-import io.outboxee.internal.model.RowRef;
-import io.outboxee.internal.model.Selection;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Search;
-import io.outboxee.internal.store.SearchableStore;
+import io.outboxee.internal.row.RowRef;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.store.admin.IdSpan;
+import io.outboxee.internal.store.admin.Match;
+import io.outboxee.internal.store.admin.Page;
+import io.outboxee.internal.store.admin.RowOutline;
+import io.outboxee.internal.store.admin.Search;
+import io.outboxee.internal.store.admin.SearchableStore;
+import io.outboxee.internal.store.admin.Selection;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,11 +1,11 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.OutboxFilter;
-import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.model.InboxEntry;
-import io.outboxee.internal.model.Page;
 import io.outboxee.internal.payload.PayloadCodec;
-import io.outboxee.internal.store.SearchableStore;
+import io.outboxee.internal.store.admin.IdSpan;
+import io.outboxee.internal.store.admin.InboxEntry;
+import io.outboxee.internal.store.admin.Page;
+import io.outboxee.internal.store.admin.SearchableStore;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.admin;
 
-import io.outboxee.internal.engine.Environment;
-import io.outboxee.internal.engine.Task;
-import io.outboxee.internal.engine.Tasks;
+import io.outboxee.internal.consume.Environment;
+import io.outboxee.internal.consume.Task;
+import io.outboxee.internal.consume.Tasks;
 import io.outboxee.internal.log.LogText;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;

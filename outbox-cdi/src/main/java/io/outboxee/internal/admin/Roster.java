@@ -1,12 +1,12 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.RegisteredListener;
-import io.outboxee.internal.model.Registration;
-import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.store.Backlog;
+import io.outboxee.internal.store.Backlogs;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.subscription.registry.RegisteredListener;
+import io.outboxee.internal.subscription.registry.Registration;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.engine.EngineStatus;
+import io.outboxee.internal.consume.EngineStatus;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.StoreDescription;
-import io.outboxee.internal.store.SearchableStore;
+import io.outboxee.internal.store.Backlog;
+import io.outboxee.internal.store.Backlogs;
+import io.outboxee.internal.store.StoreDescription;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.store.admin.SearchableStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;

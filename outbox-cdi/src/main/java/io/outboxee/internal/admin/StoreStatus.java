@@ -1,9 +1,9 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.StoreDescription;
+import io.outboxee.internal.store.Backlog;
+import io.outboxee.internal.store.StoreDescription;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.outboxee.internal.config;
 
 import io.outboxee.internal.config.RelayConfig.Format;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.ColumnText;
+import io.outboxee.internal.row.ColumnText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

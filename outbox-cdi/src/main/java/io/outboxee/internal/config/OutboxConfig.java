@@ -1,7 +1,7 @@
 package io.outboxee.internal.config;
 
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.ColumnText;
+import io.outboxee.internal.row.ColumnText;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.outboxee.internal.config;
 
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.row.TypePatterns;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

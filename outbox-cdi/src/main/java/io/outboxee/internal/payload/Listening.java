@@ -1,6 +1,6 @@
 package io.outboxee.internal.payload;
 
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.row.TypePatterns;
 import jakarta.json.bind.annotation.JsonbTypeInfo;
 import java.lang.reflect.Type;
 import java.util.Optional;

@@ -1,7 +1,6 @@
 package io.outboxee.internal.payload;
 
 import io.outboxee.EventType;
-import io.outboxee.internal.model.EventClass;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,7 +2,6 @@ package io.outboxee.internal.payload;
 
 import io.outboxee.EventType;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.EventClass;
 import jakarta.json.JsonStructure;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.annotation.JsonbSubtype;

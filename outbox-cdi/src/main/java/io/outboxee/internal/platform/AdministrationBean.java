@@ -13,7 +13,7 @@ import io.outboxee.internal.admin.StoreAdmin;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.admin.SubscriptionAdmin;
 import io.outboxee.internal.config.Provider;
-import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.consume.Engine;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;

@@ -1,16 +1,16 @@
 package io.outboxee.internal.platform;
 
 import io.outboxee.internal.config.OutboxConfig;
-import io.outboxee.internal.engine.Engine;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.ingest.JpaState;
-import io.outboxee.internal.ingest.Transactions;
-import io.outboxee.internal.ingest.WriteTarget;
+import io.outboxee.internal.consume.Engine;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.platform.jpa.PersistenceContexts;
 import io.outboxee.internal.platform.jpa.SharingWriter;
 import io.outboxee.internal.platform.payara.AfterFailure;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.memory.MemoryStore;
+import io.outboxee.internal.write.JpaState;
+import io.outboxee.internal.write.Transactions;
+import io.outboxee.internal.write.WriteTarget;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;

@@ -1,12 +1,12 @@
 package io.outboxee.internal.platform;
 
-import io.outboxee.internal.engine.Engine;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.consume.Engine;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.platform;
 
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.Subscriber;
 
 /**
  * Follows the work on each table, for the console. The console's jar offers the only implementation, so an application

@@ -1,6 +1,6 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.row.ReceivedRow;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -1,16 +1,13 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.model.Backfill;
-import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.ClaimRequest;
-import io.outboxee.internal.model.Copy;
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.Settlement;
-import io.outboxee.internal.model.StoredRow;
-import io.outboxee.internal.model.UnfinishedRow;
-import io.outboxee.internal.model.Window;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.row.UnfinishedRow;
+import io.outboxee.internal.subscription.registry.Backfill;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;

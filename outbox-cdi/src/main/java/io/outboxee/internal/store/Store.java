@@ -1,8 +1,7 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.SchemaDefect;
-import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;

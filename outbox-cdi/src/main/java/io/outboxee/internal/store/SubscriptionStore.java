@@ -1,8 +1,7 @@
 package io.outboxee.internal.store;
 
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Survey;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.Survey;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Set;

@@ -3,7 +3,7 @@ package io.outboxee.internal.telemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.context.Context;
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.spi.Downstream;
 import io.outboxee.spi.SendResult;

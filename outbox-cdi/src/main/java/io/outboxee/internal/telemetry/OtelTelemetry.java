@@ -9,7 +9,7 @@ import io.opentelemetry.context.Scope;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.engine.EngineObserver;
+import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.spi.Downstream;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.outboxee.internal.telemetry;
 
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.subscriber.Tracing;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.listener.Tracing;
 import io.outboxee.spi.Downstream;
 import java.util.List;
 import java.util.function.Supplier;

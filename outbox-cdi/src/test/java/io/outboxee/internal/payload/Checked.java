@@ -1,8 +1,7 @@
 package io.outboxee.internal.payload;
 
 import io.outboxee.internal.config.PayloadCheckMode;
-import io.outboxee.internal.model.EventClass;
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.row.TypePatterns;
 import io.outboxee.testing.TestLog;
 import java.lang.reflect.Type;
 import java.util.ArrayList;

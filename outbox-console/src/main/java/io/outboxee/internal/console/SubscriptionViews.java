@@ -7,7 +7,7 @@ import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.console.statistics.Cluster;
 import io.outboxee.internal.console.statistics.NodeReport;
 import io.outboxee.internal.console.statistics.Sample;
-import io.outboxee.internal.model.SubscriptionState;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
 import java.util.List;
 
 /** The subscriptions, and the brokers' sources, as the API gives them. */

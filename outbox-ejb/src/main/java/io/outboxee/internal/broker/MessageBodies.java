@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.RelayConfig.Format;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import jakarta.json.spi.JsonProvider;
 import java.net.URLEncoder;
 import java.time.Clock;

@@ -1,10 +1,10 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.ingest.Transactions;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.internal.store.jdbc.Probe;
+import io.outboxee.internal.write.Transactions;
 import jakarta.transaction.HeuristicMixedException;
 import jakarta.transaction.HeuristicRollbackException;
 import jakarta.transaction.NotSupportedException;

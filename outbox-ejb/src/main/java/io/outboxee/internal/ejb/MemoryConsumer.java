@@ -1,12 +1,12 @@
 package io.outboxee.internal.ejb;
 
 import io.outboxee.internal.config.Key;
-import io.outboxee.internal.engine.Engine;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.engine.Environment;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.consume.Engine;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.Environment;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.memory.BacklogLimit;
 import io.outboxee.internal.store.memory.MemoryStore;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.ingest.TransactionLender;
 import io.outboxee.internal.store.Work;
+import io.outboxee.internal.write.TransactionLender;
 import jakarta.annotation.Resource;
 import jakarta.ejb.ConcurrencyManagement;
 import jakarta.ejb.ConcurrencyManagementType;

@@ -1,6 +1,6 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import java.util.Optional;
 
 /** The bean that owns the downstream. It is asked once, at deployment, before any engine starts. */

@@ -1,7 +1,7 @@
 package io.outboxee.internal.inbound;
 
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.row.ReceivedRow;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -4,7 +4,7 @@ import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.InboundStatus.State;
 import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.row.ReceivedRow;
 import java.lang.System.Logger.Level;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.outboxee.internal.inbound;
 
-import io.outboxee.internal.model.ReceivedRow;
+import io.outboxee.internal.row.ReceivedRow;
 import java.util.List;
 
 /** Is told how a source fares, often the same many times over. It must not block. */

@@ -2,9 +2,9 @@ package io.outboxee.internal.inbound;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.outboxee.internal.model.EventIds;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.EventIds;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

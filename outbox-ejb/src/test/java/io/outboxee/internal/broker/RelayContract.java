@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.RelayConfig.Format;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.spi.Downstream;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.broker.Receiver.Received;

@@ -5,7 +5,7 @@ import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.config.StoreSettings;
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.testing.TestDatabase;
 import io.outboxee.testing.TestDatabase.Scratch;

@@ -1,10 +1,10 @@
 package io.outboxee.test.internal;
 
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.consume.listener.CarriedContext;
 import io.outboxee.internal.platform.listener.Invoker;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
-import io.outboxee.internal.subscriber.CarriedContext;
+import io.outboxee.internal.write.Transactions;
 import java.util.List;
 
 /** The code under test: plain objects, or the beans of a container. */

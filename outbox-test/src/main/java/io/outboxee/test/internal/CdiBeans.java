@@ -1,12 +1,12 @@
 package io.outboxee.test.internal;
 
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.consume.listener.CarriedContext;
 import io.outboxee.internal.platform.listener.DeliveryScope;
 import io.outboxee.internal.platform.listener.Invoker;
 import io.outboxee.internal.platform.listener.ListenerBean;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
-import io.outboxee.internal.subscriber.CarriedContext;
+import io.outboxee.internal.write.Transactions;
 import io.outboxee.spi.PayloadMapper;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AnnotatedType;

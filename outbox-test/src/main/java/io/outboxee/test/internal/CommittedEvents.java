@@ -1,12 +1,12 @@
 package io.outboxee.test.internal;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.model.EventClass;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.payload.EventClass;
 import io.outboxee.internal.payload.PayloadCodec;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.store.memory.MemoryStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;

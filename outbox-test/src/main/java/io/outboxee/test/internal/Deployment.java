@@ -1,8 +1,9 @@
 package io.outboxee.test.internal;
 
 import io.outboxee.internal.config.OutboxConfig;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.ingest.RowMaker;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.consume.listener.CarriedContext;
+import io.outboxee.internal.consume.listener.Tracing;
 import io.outboxee.internal.payload.PayloadCheck;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.listener.BeanListener;
@@ -10,8 +11,7 @@ import io.outboxee.internal.platform.listener.Invoker;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
 import io.outboxee.internal.platform.listener.OwnTransaction;
-import io.outboxee.internal.subscriber.CarriedContext;
-import io.outboxee.internal.subscriber.Tracing;
+import io.outboxee.internal.write.RowMaker;
 import io.outboxee.spi.ContextPropagator;
 import io.outboxee.spi.JsonbCustomizer;
 import io.outboxee.spi.PayloadMapper;

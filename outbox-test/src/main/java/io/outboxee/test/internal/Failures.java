@@ -2,7 +2,7 @@ package io.outboxee.test.internal;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventFailed;
-import io.outboxee.internal.engine.CallResult;
+import io.outboxee.internal.consume.CallResult;
 import io.outboxee.internal.log.LogText;
 import java.util.ArrayList;
 import java.util.HashSet;

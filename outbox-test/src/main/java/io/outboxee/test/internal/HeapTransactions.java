@@ -1,7 +1,7 @@
 package io.outboxee.test.internal;
 
-import io.outboxee.internal.ingest.TransactionLender;
 import io.outboxee.internal.store.Work;
+import io.outboxee.internal.write.TransactionLender;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;

@@ -1,11 +1,11 @@
 package io.outboxee.test.internal;
 
 import io.outboxee.EventListener;
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.consume.listener.CarriedContext;
 import io.outboxee.internal.platform.listener.Invoker;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;
-import io.outboxee.internal.subscriber.CarriedContext;
+import io.outboxee.internal.write.Transactions;
 import io.outboxee.spi.ContextPropagator;
 import io.outboxee.spi.JsonbCustomizer;
 import io.outboxee.spi.PayloadMapper;

@@ -1,7 +1,8 @@
 package io.outboxee.test.internal;
 
+import io.opentelemetry.api.trace.Span;
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.subscriber.Tracing;
+import io.outboxee.internal.consume.listener.Tracing;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.outboxee.test.internal;
 
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,6 +1,6 @@
 package io.outboxee.test.internal;
 
-import io.outboxee.internal.engine.Engine;
+import io.outboxee.internal.consume.Engine;
 import io.outboxee.internal.store.memory.MemoryStore;
 import java.util.ArrayList;
 import java.util.List;

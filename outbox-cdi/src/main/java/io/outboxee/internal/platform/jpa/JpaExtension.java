@@ -1,8 +1,8 @@
 package io.outboxee.internal.platform.jpa;
 
-import io.outboxee.internal.ingest.Aggregates;
-import io.outboxee.internal.ingest.RecordedEvent;
-import io.outboxee.internal.ingest.RecordedEvents;
+import io.outboxee.internal.write.Aggregates;
+import io.outboxee.internal.write.RecordedEvent;
+import io.outboxee.internal.write.RecordedEvents;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.Bean;

@@ -1,9 +1,9 @@
 package io.outboxee.internal.platform.jpa;
 
 import io.outboxee.internal.config.JndiNames;
-import io.outboxee.internal.ingest.JpaState;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.PersistenceUnits;
+import io.outboxee.internal.write.JpaState;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.transaction.Status;

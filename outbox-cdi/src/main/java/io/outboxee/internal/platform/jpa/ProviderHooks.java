@@ -1,8 +1,8 @@
 package io.outboxee.internal.platform.jpa;
 
 import io.outboxee.AggregateRoot;
-import io.outboxee.internal.ingest.Aggregates;
-import io.outboxee.internal.ingest.RecordedEvents;
+import io.outboxee.internal.write.Aggregates;
+import io.outboxee.internal.write.RecordedEvents;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package io.outboxee.internal.platform.jpa;
 
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.Work;
 import io.outboxee.internal.store.jdbc.connection.Loan;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.platform.liberty;
 
-import io.outboxee.internal.ingest.TransactionLender;
 import io.outboxee.internal.store.Work;
+import io.outboxee.internal.write.TransactionLender;
 import jakarta.enterprise.concurrent.ContextService;
 import java.sql.SQLException;
 import java.util.concurrent.Executor;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.platform.listener;
 
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.consume.listener.CarriedContext;
 import io.outboxee.internal.platform.FiringPermit;
-import io.outboxee.internal.subscriber.CarriedContext;
+import io.outboxee.internal.write.Transactions;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;

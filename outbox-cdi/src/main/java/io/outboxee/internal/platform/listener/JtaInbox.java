@@ -1,12 +1,12 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.Inbox;
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.ingest.Transactions;
-import io.outboxee.internal.ingest.WriteTarget;
-import io.outboxee.internal.model.ColumnText;
+import io.outboxee.internal.row.ColumnText;
 import io.outboxee.internal.store.StoreWriter;
+import io.outboxee.internal.write.Transactions;
+import io.outboxee.internal.write.WriteTarget;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.transaction.Status;

@@ -1,6 +1,6 @@
 package io.outboxee.internal.platform.listener;
 
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.row.TypePatterns;
 import jakarta.enterprise.inject.spi.Bean;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -2,11 +2,11 @@ package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventListener;
 import io.outboxee.internal.config.OutboxConfig;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.ColumnText;
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.payload.PayloadType;
 import io.outboxee.internal.payload.Types;
+import io.outboxee.internal.row.ColumnText;
+import io.outboxee.internal.row.TypePatterns;
 import jakarta.ejb.Singleton;
 import jakarta.ejb.Stateful;
 import jakarta.ejb.Stateless;

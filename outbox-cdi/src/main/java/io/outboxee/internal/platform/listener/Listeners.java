@@ -1,16 +1,16 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventFailed;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.consume.listener.CarriedContext;
+import io.outboxee.internal.consume.listener.Tracing;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.payload.PayloadCheck;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.ContextLoader;
 import io.outboxee.internal.platform.payara.WebModules;
-import io.outboxee.internal.subscriber.CarriedContext;
-import io.outboxee.internal.subscriber.Tracing;
+import io.outboxee.internal.write.Transactions;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.UnproxyableResolutionException;

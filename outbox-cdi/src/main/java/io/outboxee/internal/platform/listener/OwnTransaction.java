@@ -1,6 +1,6 @@
 package io.outboxee.internal.platform.listener;
 
-import io.outboxee.internal.engine.CommitGuard;
+import io.outboxee.internal.consume.CommitGuard;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.util.AnnotationLiteral;
 import jakarta.interceptor.AroundInvoke;

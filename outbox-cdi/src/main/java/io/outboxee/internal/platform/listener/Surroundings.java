@@ -1,6 +1,6 @@
 package io.outboxee.internal.platform.listener;
 
-import io.outboxee.internal.subscriber.CarriedContext;
+import io.outboxee.internal.consume.listener.CarriedContext;
 
 /** What a thread needs around it to run the application's code, such as a request context. */
 public interface Surroundings {

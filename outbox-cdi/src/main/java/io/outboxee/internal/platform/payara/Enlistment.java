@@ -1,6 +1,6 @@
 package io.outboxee.internal.platform.payara;
 
-import io.outboxee.internal.ingest.Transactions;
+import io.outboxee.internal.write.Transactions;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.Interceptor;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.platform.payara;
 
+import io.outboxee.internal.consume.listener.CarriedContext;
+import io.outboxee.internal.consume.listener.OutboxFault;
 import io.outboxee.internal.platform.liberty.Liberty;
-import io.outboxee.internal.subscriber.CarriedContext;
-import io.outboxee.internal.subscriber.OutboxFault;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc;
 
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.Parking;
-import io.outboxee.internal.model.RowState;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Parking;
+import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc;
 
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.SQLException;

@@ -1,16 +1,16 @@
 package io.outboxee.internal.store.jdbc;
 
-import io.outboxee.internal.inbox.Admission;
-import io.outboxee.internal.inbox.Identity;
-import io.outboxee.internal.inbox.Sighting;
-import io.outboxee.internal.inbox.Verdict;
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.ReceivedRow;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.ReceivedRow;
+import io.outboxee.internal.row.RowJson;
 import io.outboxee.internal.store.InboundStore;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import io.outboxee.internal.write.inbox.Admission;
+import io.outboxee.internal.write.inbox.Identity;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;

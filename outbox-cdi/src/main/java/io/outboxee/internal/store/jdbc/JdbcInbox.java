@@ -1,9 +1,9 @@
 package io.outboxee.internal.store.jdbc;
 
-import io.outboxee.internal.inbox.InboxTable;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import io.outboxee.internal.write.inbox.InboxTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package io.outboxee.internal.store.jdbc;
 
-import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.StoredRow;
-import io.outboxee.internal.model.UnfinishedRow;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.row.UnfinishedRow;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.model.StoreDescription;
+import io.outboxee.internal.store.StoreDescription;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.Work;
 import io.outboxee.internal.store.jdbc.connection.Loan;
 import io.outboxee.internal.store.jdbc.connection.SqlFunction;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.memory;
 
 import io.outboxee.internal.config.Key;
-import io.outboxee.internal.model.Registry;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.util.concurrent.Executor;
 
 /**

@@ -1,6 +1,6 @@
 package io.outboxee.internal.store.memory;
 
-import io.outboxee.internal.inbox.InboxTable;
+import io.outboxee.internal.write.inbox.InboxTable;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package io.outboxee.internal.store.memory;
 
-import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.Copy;
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.Parking;
-import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.StoredRow;
-import io.outboxee.internal.model.UnfinishedRow;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Parking;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.row.UnfinishedRow;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

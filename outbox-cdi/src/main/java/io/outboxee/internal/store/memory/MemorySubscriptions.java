@@ -1,12 +1,12 @@
 package io.outboxee.internal.store.memory;
 
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.SubscriptionState;
-import io.outboxee.internal.model.Survey;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.Backlog;
+import io.outboxee.internal.store.Backlogs;
 import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
+import io.outboxee.internal.subscription.registry.Survey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

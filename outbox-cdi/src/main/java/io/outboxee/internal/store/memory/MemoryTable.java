@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.memory;
 
-import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Status;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;

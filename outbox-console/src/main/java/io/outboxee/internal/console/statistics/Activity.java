@@ -1,12 +1,12 @@
 package io.outboxee.internal.console.statistics;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.CallResult;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.engine.Invocation;
-import io.outboxee.internal.engine.Subscriber;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.TypePatterns;
+import io.outboxee.internal.consume.CallResult;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.Invocation;
+import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.TypePatterns;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

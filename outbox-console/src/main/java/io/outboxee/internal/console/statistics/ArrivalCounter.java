@@ -1,6 +1,6 @@
 package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.model.IdSpan;
+import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.internal.store.jdbc.Sql;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.console.statistics;
 
 import io.outboxee.EventEnvelope;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.Subscriber;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package io.outboxee.internal.console.statistics;
 
 import io.outboxee.internal.admin.SharedRead;
 import io.outboxee.internal.admin.StoreStatus;
-import io.outboxee.internal.engine.EngineStatus;
+import io.outboxee.internal.consume.EngineStatus;
 import io.outboxee.internal.log.LogText;
-import io.outboxee.internal.model.NodeName;
+import io.outboxee.internal.row.NodeName;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;

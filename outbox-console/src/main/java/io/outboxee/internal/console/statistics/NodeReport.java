@@ -1,6 +1,6 @@
 package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.model.NodeName;
+import io.outboxee.internal.row.NodeName;
 import java.util.List;
 import java.util.Map;
 

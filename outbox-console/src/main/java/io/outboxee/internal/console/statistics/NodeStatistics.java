@@ -2,8 +2,8 @@ package io.outboxee.internal.console.statistics;
 
 import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.config.OutboxConfig;
-import io.outboxee.internal.engine.EngineObserver;
-import io.outboxee.internal.engine.Subscriber;
+import io.outboxee.internal.consume.EngineObserver;
+import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.Statistics;

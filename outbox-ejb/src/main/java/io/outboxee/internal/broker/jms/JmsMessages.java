@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.outboxee.internal.inbound.InboundMessage;
 import io.outboxee.internal.inbound.MessageText;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;

@@ -2,8 +2,8 @@ package io.outboxee.internal.broker.jms;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.broker.Parcel;
-import io.outboxee.internal.inbox.Identity;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.write.inbox.Identity;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;

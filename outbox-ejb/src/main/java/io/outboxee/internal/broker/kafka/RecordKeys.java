@@ -6,7 +6,7 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.broker.BrokerSettings;
 import io.outboxee.internal.config.Key;
 import io.outboxee.internal.config.Setting;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;

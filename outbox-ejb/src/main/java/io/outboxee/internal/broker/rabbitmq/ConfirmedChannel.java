@@ -6,7 +6,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import io.outboxee.internal.broker.Parcel;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

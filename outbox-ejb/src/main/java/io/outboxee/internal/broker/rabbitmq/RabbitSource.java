@@ -13,7 +13,7 @@ import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.inbound.InboundMessage;
 import io.outboxee.internal.inbound.InboundSource;
 import io.outboxee.internal.inbound.MessageText;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

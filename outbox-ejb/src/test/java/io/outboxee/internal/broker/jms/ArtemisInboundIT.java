@@ -9,7 +9,7 @@ import io.outboxee.internal.admin.InboundStatus.State;
 import io.outboxee.internal.broker.Broker;
 import io.outboxee.internal.broker.InboundContract;
 import io.outboxee.internal.broker.InboundNode;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.RowJson;
 import io.outboxee.testing.broker.ArtemisBroker;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;

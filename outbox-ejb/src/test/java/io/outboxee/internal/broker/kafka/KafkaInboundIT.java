@@ -19,7 +19,7 @@ import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.RelayConfig.Format;
 import io.outboxee.internal.config.Settings;
-import io.outboxee.internal.model.RowJson;
+import io.outboxee.internal.row.RowJson;
 import io.outboxee.testing.broker.KafkaBroker;
 import java.net.URI;
 import java.time.Duration;

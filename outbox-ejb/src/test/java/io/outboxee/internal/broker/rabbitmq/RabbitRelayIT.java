@@ -16,7 +16,7 @@ import io.outboxee.internal.broker.RelayNode;
 import io.outboxee.internal.broker.RelayTable;
 import io.outboxee.internal.broker.TestSettings;
 import io.outboxee.internal.config.RelayConfig.Format;
-import io.outboxee.internal.model.NewRow;
+import io.outboxee.internal.row.NewRow;
 import io.outboxee.spi.SendResult;
 import io.outboxee.testing.TestServices;
 import io.outboxee.testing.broker.RabbitBroker;

@@ -2,7 +2,7 @@ package io.outboxee.internal.store.jdbc.dialect;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Server;

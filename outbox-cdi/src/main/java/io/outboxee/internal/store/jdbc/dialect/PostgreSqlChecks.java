@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.jdbc.dialect;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.SchemaDefect;
+import io.outboxee.internal.store.SchemaDefect;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;

@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.jdbc.dialect;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.SchemaDefect;
+import io.outboxee.internal.store.SchemaDefect;
 import io.outboxee.internal.store.jdbc.Session;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc.queue;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.UnfinishedRow;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.UnfinishedRow;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;

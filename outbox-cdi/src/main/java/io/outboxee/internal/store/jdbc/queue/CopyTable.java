@@ -1,10 +1,9 @@
 package io.outboxee.internal.store.jdbc.queue;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.Change;
-import io.outboxee.internal.model.Copy;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;
@@ -12,6 +11,7 @@ import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

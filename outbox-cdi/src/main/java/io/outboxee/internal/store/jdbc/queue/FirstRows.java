@@ -1,7 +1,7 @@
 package io.outboxee.internal.store.jdbc.queue;
 
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.UnfinishedRow;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.UnfinishedRow;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;

@@ -1,11 +1,11 @@
 package io.outboxee.internal.store.jdbc.queue;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.ColumnText;
-import io.outboxee.internal.model.EventIds;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.RowJson;
-import io.outboxee.internal.model.StoredRow;
+import io.outboxee.internal.row.ColumnText;
+import io.outboxee.internal.row.EventIds;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;

@@ -1,11 +1,11 @@
 package io.outboxee.internal.store.jdbc.queue;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.model.ClaimRange;
-import io.outboxee.internal.model.ClaimRequest;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.UnfinishedRow;
-import io.outboxee.internal.model.Window;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.UnfinishedRow;
+import io.outboxee.internal.store.ClaimRange;
+import io.outboxee.internal.store.ClaimRequest;
+import io.outboxee.internal.store.Window;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;

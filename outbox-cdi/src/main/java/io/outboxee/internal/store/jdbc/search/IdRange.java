@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.model.Page;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.IdSpan;
+import io.outboxee.internal.store.admin.Page;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;

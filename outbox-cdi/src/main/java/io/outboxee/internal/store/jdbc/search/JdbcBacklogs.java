@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.Backlog;
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.Status;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.Backlog;
+import io.outboxee.internal.store.Backlogs;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.DelayedRows;

@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.CopiedEvents;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Counts;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.CopiedEvents;
+import io.outboxee.internal.store.admin.Counts;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.model.InboxEntry;
-import io.outboxee.internal.model.Page;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Purge;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.IdSpan;
+import io.outboxee.internal.store.admin.InboxEntry;
+import io.outboxee.internal.store.admin.Page;
+import io.outboxee.internal.store.admin.Purge;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;

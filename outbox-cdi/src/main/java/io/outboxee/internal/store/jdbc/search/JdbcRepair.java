@@ -1,8 +1,8 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.Fate;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Repair;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.Fate;
+import io.outboxee.internal.store.admin.Repair;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;

@@ -1,15 +1,15 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.BlockedKey;
-import io.outboxee.internal.model.IdSpan;
-import io.outboxee.internal.model.Page;
-import io.outboxee.internal.model.Parking;
-import io.outboxee.internal.model.RowOutline;
-import io.outboxee.internal.model.RowRef;
-import io.outboxee.internal.model.RowState;
-import io.outboxee.internal.model.Selection;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Search;
+import io.outboxee.internal.row.Parking;
+import io.outboxee.internal.row.RowRef;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.BlockedKey;
+import io.outboxee.internal.store.admin.IdSpan;
+import io.outboxee.internal.store.admin.Page;
+import io.outboxee.internal.store.admin.RowOutline;
+import io.outboxee.internal.store.admin.Search;
+import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;

@@ -1,9 +1,9 @@
 package io.outboxee.internal.store.jdbc.search;
 
 import io.outboxee.OutboxFilter;
-import io.outboxee.internal.model.Selection;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.store.Search;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.admin.Search;
+import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.store.jdbc.Index;
 import io.outboxee.internal.store.jdbc.Rows;
 import io.outboxee.internal.store.jdbc.Session;

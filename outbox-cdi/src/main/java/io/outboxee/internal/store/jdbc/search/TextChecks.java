@@ -1,14 +1,14 @@
 package io.outboxee.internal.store.jdbc.search;
 
-import io.outboxee.internal.model.DeliveryNote;
-import io.outboxee.internal.model.ErrorCause;
-import io.outboxee.internal.model.NewRow;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.RowJson;
-import io.outboxee.internal.model.RowOutline;
-import io.outboxee.internal.model.Selection;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.store.admin.ErrorCause;
+import io.outboxee.internal.store.admin.RowOutline;
+import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import io.outboxee.internal.subscription.registry.Registry;
 import jakarta.json.JsonException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,15 +1,15 @@
 package io.outboxee.internal.store.jdbc.subscriptions;
 
-import io.outboxee.internal.model.Backlogs;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.Status;
-import io.outboxee.internal.model.Survey;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.Backlogs;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.queue.CopyTable;
 import io.outboxee.internal.store.jdbc.search.JdbcBacklogs;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.Survey;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package io.outboxee.internal.store.jdbc.subscriptions;
 
 import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.model.Backfill;
-import io.outboxee.internal.model.Registration;
-import io.outboxee.internal.model.Registry;
-import io.outboxee.internal.model.SubscriptionState;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.UtcText;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.subscription.registry.Backfill;
+import io.outboxee.internal.subscription.registry.Registration;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

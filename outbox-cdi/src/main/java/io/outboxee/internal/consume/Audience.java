@@ -1,0 +1,277 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.config.SubscriptionConfig;
+import io.outboxee.internal.consume.order.ClaimRules;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.InboundMarks;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.subscription.Membership;
+import io.outboxee.internal.subscription.registry.RegisteredListener;
+import io.outboxee.internal.subscription.registry.Registration;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one reading of the registry means for this node: which queues it consumes, and whom a row is owed to. */
+final class Audience {
+    private static final int MOST_CACHED_TYPES = 10_000;
+
+    private final Registry registry;
+    private final Membership node;
+    private final List<Subscriber> subscribers;
+    private final SubscriptionConfig config;
+    private final Map<String, RegisteredListener> ownListeners = new LinkedHashMap<>();
+    private final @Nullable SubscriptionState sole;
+    private final long lastOwedToEnded;
+    private final Map<String, List<Share>> sharesByType = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> listenedFor = new ConcurrentHashMap<>();
+    private final Map<String, ClaimRules> rules = new ConcurrentHashMap<>();
+
+    /** The subscribers are this node's, in calling order. */
+    Audience(Registry registry, Membership node, List<Subscriber> subscribers, SubscriptionConfig config) {
+        this.registry = registry;
+        this.node = node;
+        this.subscribers = subscribers;
+        this.config = config;
+        sole = registry.sole().orElse(null);
+        registry.listeners().stream().filter(this::isOwn).forEach(each -> ownListeners.put(each.id(), each));
+        lastOwedToEnded = registry.subscriptions().stream()
+                .flatMap(state -> state.registrations().stream())
+                .filter(Registration::hasEnded)
+                .mapToLong(Registration::lastOutboxId)
+                .max()
+                .orElse(0);
+    }
+
+    Registry registry() {
+        return registry;
+    }
+
+    /** The subscription that has a queue's rows to itself. Empty for the outbox while several share it. */
+    Optional<String> subscriptionOf(String queue) {
+        return queue.equals(Registry.OUTBOX)
+                ? Optional.ofNullable(sole).map(SubscriptionState::name)
+                : Optional.of(registry.subscriptionOf(queue));
+    }
+
+    /** Whether the queue's subscription is paused, being backfilled or gone. */
+    boolean isHeld(String queue) {
+        return subscriptionOf(queue)
+                .filter(name ->
+                        registry.find(name).map(SubscriptionState::isHeld).orElse(true))
+                .isPresent();
+    }
+
+    /** Whether this node takes the rows of a queue, while that is not held. */
+    boolean consumes(String queue) {
+        if (node.members().isEmpty() || !node.isRegisteredIn(registry)) {
+            return false;
+        }
+        Optional<SubscriptionState> state = subscriptionOf(queue).flatMap(registry::find);
+        if (state.isEmpty()) {
+            return queue.equals(Registry.OUTBOX) && !node.consumed().isEmpty();
+        }
+        // The copies of a listener that has been removed are for any node of its application to end.
+        List<RegisteredListener> listeners =
+                listenersOf(queue.equals(Registry.OUTBOX) ? state.get().name() : queue);
+        return state.get().owner().equals(node.owner())
+                && config.of(state.get().name()).enabled()
+                && (listeners.isEmpty()
+                        || listeners.stream()
+                                .anyMatch(each -> node.has(each.id()) || each.isRemoved() || isPlaceholder(each)));
+    }
+
+    /** This application's listeners that a queue may have copies for. */
+    private List<RegisteredListener> listenersOf(String queue) {
+        return ownListeners.values().stream()
+                .filter(each -> each.ownQueue().equals(queue)
+                        || each.places().stream()
+                                .anyMatch(place -> place.subscription().equals(queue)))
+                .toList();
+    }
+
+    boolean blocksOnFailure(String queue) {
+        return registry.blocksOnFailure(queue, config::blocksOnFailure);
+    }
+
+    ClaimRules rulesFor(String queue) {
+        return rules.computeIfAbsent(queue, this::makeRules);
+    }
+
+    private ClaimRules makeRules(String queue) {
+        // Any listener may stand in for one that has been removed, and must then not pass its own earlier copies.
+        boolean forAll = queue.equals(Registry.OUTBOX)
+                || listenersOf(queue).stream()
+                        .anyMatch(each -> isPlaceholder(each) || each.any(Registration::isRemoved));
+        List<RegisteredListener> listeners = (forAll ? List.copyOf(ownListeners.values()) : listenersOf(queue))
+                .stream()
+                        .filter(each -> node.has(each.id()) || each.isRemoved())
+                        .toList();
+        Map<String, Boolean> blocking = new ConcurrentHashMap<>();
+        return new ClaimRules(
+                consumes(queue) && !isHeld(queue),
+                other -> blocking.computeIfAbsent(other, this::blocksOnFailure),
+                listeners.stream()
+                        .flatMap(each -> placesOf(each).stream())
+                        .map(RegisteredListener.Place::subscription)
+                        .filter(other -> !other.equals(queue))
+                        .distinct()
+                        .toList(),
+                listeners.stream().map(RegisteredListener::ownQueue).toList());
+    }
+
+    /** The ids of the listeners that have left a subscription, while it may still have copies for them. */
+    Set<String> movedFrom(String queue) {
+        return listenersOf(queue).stream()
+                .filter(each ->
+                        !each.subscription().equals(queue) && !each.ownQueue().equals(queue))
+                .map(RegisteredListener::id)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The subscriptions that may have copies for one of this application's listeners. */
+    List<RegisteredListener.Place> placesOf(RegisteredListener listener) {
+        RegisteredListener placeholder = ownListeners.get(Registration.ANY);
+        return placeholder == null
+                ? listener.places()
+                : Stream.concat(listener.places().stream(), placeholder.places().stream())
+                        .toList();
+    }
+
+    /** Whether some listener is registered for exactly this type, as the writer of a row may say that it had one. */
+    boolean hasListenerFor(String eventType) {
+        return cached(
+                listenedFor,
+                eventType,
+                type -> registry.listeners().stream()
+                        .anyMatch(each -> isPlaceholder(each)
+                                || (!each.isRelay()
+                                        && each.any(registration ->
+                                                registration.types().exact().contains(type)))));
+    }
+
+    /** The listeners that still lack an outbox row, by subscription. */
+    List<Share> sharesOfOutboxRow(StoredRow row, DeliveryNote note) {
+        if (note.done().isEmpty()
+                && note.owed().isEmpty()
+                && row.id() > lastOwedToEnded
+                && !InboundMarks.isReceived(row)) {
+            return cached(sharesByType, row.eventType(), type -> shares(owed(row, note), row));
+        }
+        return shares(owed(row, note), row);
+    }
+
+    private Stream<RegisteredListener> owed(StoredRow row, DeliveryNote note) {
+        Stream<RegisteredListener> wanting = registry.listeners().stream()
+                .filter(each -> row.id() <= each.lastOwed(row.eventType()) && InboundMarks.mayReach(row, each.id()))
+                .filter(each -> !isPlaceholder(each)
+                        || registry.listeners().stream()
+                                .noneMatch(other -> other.owner().equals(each.owner()) && !isPlaceholder(other)));
+        Stream<RegisteredListener> failed = note.owed().stream()
+                .filter(id -> registry.listeners().stream()
+                        .noneMatch(each -> each.id().equals(id) && !isOwn(each)))
+                .map(id -> listener(id, node.owner()));
+        return Stream.concat(wanting, failed)
+                .distinct()
+                .filter(each -> !note.done().contains(each.id()));
+    }
+
+    /** The listeners that still lack a copy, by the subscription that they are in now. */
+    List<Share> sharesOfCopy(String queue, StoredRow row, DeliveryNote note) {
+        boolean forAll = note.routedTo().isEmpty() || note.routedTo().contains(Registration.ANY);
+        Stream<String> wanting = ownListeners.values().stream()
+                .filter(each -> forAll && each.stillHears(row.eventType()) && InboundMarks.mayReach(row, each.id()))
+                .map(RegisteredListener::id);
+        return shares(
+                Stream.of(wanting, note.routedTo().stream(), note.owed().stream())
+                        .flatMap(ids -> ids)
+                        .distinct()
+                        .filter(id ->
+                                !id.equals(Registration.ANY) && !note.done().contains(id))
+                        .map(id -> listener(id, registry.subscriptionOf(queue))),
+                row);
+    }
+
+    /** One that is no longer registered has no queue of its own, and counts as removed from the given subscription. */
+    private RegisteredListener listener(String id, String subscription) {
+        RegisteredListener known = ownListeners.get(id);
+        String home = registry.find(subscription).isPresent()
+                ? subscription
+                : node.subscriptions().iterator().next();
+        return known != null ? known : new RegisteredListener(node.owner(), id, home, home, List.of());
+    }
+
+    private List<Share> shares(Stream<RegisteredListener> listeners, StoredRow row) {
+        Map<String, List<RegisteredListener>> bySubscription = listeners.collect(
+                Collectors.groupingBy(RegisteredListener::subscription, TreeMap::new, Collectors.toList()));
+        return bySubscription.entrySet().stream()
+                .map(each -> share(each.getKey(), each.getValue(), row.eventType()))
+                .toList();
+    }
+
+    Share share(String subscription, List<RegisteredListener> listeners, String eventType) {
+        List<Subscriber> here = subscribers.stream()
+                .filter(each -> each.types().test(eventType)
+                        && listeners.stream()
+                                .anyMatch(listener ->
+                                        isOwn(listener) && listener.id().equals(each.id())))
+                .toList();
+        return new Share(subscription, listeners, here);
+    }
+
+    /** The listeners that take an event in place of one that has been removed, as after a rename. */
+    List<RegisteredListener> standInsFor(RegisteredListener removed, String eventType) {
+        return registry.listenersIn(removed.subscription())
+                .filter(each ->
+                        each.stillHears(eventType) && each.isRelay() == removed.isRelay() && !isPlaceholder(each))
+                .toList();
+    }
+
+    /** The subscription in whose name something is reported that concerns them all. */
+    String ownDefault() {
+        return node.owner();
+    }
+
+    boolean isOwn(RegisteredListener listener) {
+        return listener.owner().equals(node.owner());
+    }
+
+    private static boolean isPlaceholder(RegisteredListener listener) {
+        return listener.id().equals(Registration.ANY);
+    }
+
+    // An application may put ids into its event types, so there is no end to them.
+    private static <T> T cached(Map<String, T> cache, String eventType, Function<String, T> compute) {
+        T known = cache.get(eventType);
+        if (known == null && cache.size() >= MOST_CACHED_TYPES) {
+            cache.clear();
+        }
+        return known != null ? known : cache.computeIfAbsent(eventType, compute);
+    }
+
+    /**
+     * One subscription's part in a row.
+     *
+     * @param here those of its listeners that this node has for the row's type, in calling order
+     */
+    record Share(String subscription, List<RegisteredListener> listeners, List<Subscriber> here) {
+        boolean isHere(RegisteredListener listener) {
+            return here.stream().anyMatch(each -> each.id().equals(listener.id()));
+        }
+
+        List<String> ids() {
+            return listeners.stream().map(RegisteredListener::id).toList();
+        }
+    }
+}

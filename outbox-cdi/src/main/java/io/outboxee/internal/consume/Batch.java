@@ -1,0 +1,58 @@
+package io.outboxee.internal.consume;
+
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Gathers the rows of one call. Each is a key's head, or follows the row before it in its key. */
+final class Batch {
+
+    private final List<Delivery> rows = new ArrayList<>(1);
+    private final Subscriber subscriber;
+    private final Predicate<Delivery> hasTime;
+    private int limit;
+
+    /** The predicate tells whether a row's lease leaves time for a call. */
+    Batch(Delivery first, Predicate<Delivery> hasTime) {
+        this.hasTime = hasTime;
+        subscriber = first.next();
+        limit = subscriber.batchSize();
+        add(first);
+    }
+
+    List<Delivery> rows() {
+        return rows;
+    }
+
+    boolean isFull() {
+        return rows.size() >= limit;
+    }
+
+    boolean takes(Delivery delivery) {
+        return !isFull()
+                && !delivery.isComplete()
+                && delivery.next().equals(subscriber)
+                && delivery.batchLimit() > rows.size()
+                && hasTime.test(delivery)
+                && (subscriber.isRemote() || delivery.sharesHeadersWith(rows.get(0)));
+    }
+
+    /** Adds a key's head, and takes those of its followers that may come along out of their queue. */
+    void add(Delivery head) {
+        Deque<Delivery> followers = head.keyQueue;
+        Delivery last = head;
+        while (true) {
+            rows.add(last);
+            limit = Math.min(limit, last.batchLimit());
+            // A broker answers for each event by itself, and could take one whose forerunner it refused.
+            if (subscriber.isRemote()
+                    || followers.isEmpty()
+                    || !takes(followers.element())
+                    || !last.mayBeJoinedBy(followers.element())) {
+                return;
+            }
+            last = followers.remove();
+        }
+    }
+}

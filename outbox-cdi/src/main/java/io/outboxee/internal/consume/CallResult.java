@@ -1,0 +1,61 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.PermanentFailure;
+import io.outboxee.RetryLater;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.row.Change;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What one subscriber made of one event. */
+public sealed interface CallResult {
+    CallResult DELIVERED = new Delivered();
+    CallResult NOT_TRIED = new NotTried(Integer.MAX_VALUE);
+
+    /** The subscriber has it for good. */
+    record Delivered() implements CallResult {}
+
+    /** For each event of a batch that has failed as a whole: it comes again in one of half the size. */
+    static CallResult split(int batchSize) {
+        return new NotTried((batchSize + 1) / 2);
+    }
+
+    /** What a throw means. The outermost {@link RetryLater} or {@link PermanentFailure} among its causes decides. */
+    static CallResult thrown(Throwable failure) {
+        for (Throwable cause : LogText.causes(failure)) {
+            if (cause instanceof RetryLater later) {
+                return new Later(later.delay(), String.valueOf(later.getMessage()));
+            }
+            if (cause instanceof PermanentFailure) {
+                break;
+            }
+        }
+        return new Failed(LogText.describe(failure), failure);
+    }
+
+    /** It asks for the event again after a delay, which spends no attempt. */
+    record Later(Duration delay, String reason) implements CallResult {}
+
+    /** It threw or refused, which spends an attempt. */
+    record Failed(String reason, @Nullable Throwable cause) implements CallResult {
+
+        boolean isPermanent() {
+            return cause != null && LogText.causes(cause).stream().anyMatch(PermanentFailure.class::isInstance);
+        }
+    }
+
+    /** It could not be called, through no fault of the event. That spends no attempt. */
+    record Fault(String reason) implements CallResult {}
+
+    /** The broker gave no answer. The event waits for it, which spends no attempt. */
+    record Unavailable(String reason) implements CallResult {}
+
+    /** The broker is up, but the event's destination cannot take it for now. That spends no attempt either. */
+    record Deferred(String reason) implements CallResult {}
+
+    /** The event comes again at once, in a batch of at most this size. */
+    record NotTried(int batchLimit) implements CallResult {}
+
+    /** The row can go to no subscriber, and ends with this change. The engine's own answer. */
+    record Ended(Change change) implements CallResult {}
+}

@@ -1,0 +1,95 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.store.Store;
+import jakarta.json.JsonException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Makes one call, on a worker's thread: it opens the rows and hands them to the subscriber. */
+final class Caller {
+    private static final int MAX_BATCH_CHARACTERS = 8 << 20;
+
+    private final Store store;
+    private final Envelopes envelopes;
+
+    Caller(Store store, Envelopes envelopes) {
+        this.store = store;
+        this.envelopes = envelopes;
+    }
+
+    /** One result for each of the call's rows. It does not throw. */
+    List<CallResult> call(Call call) {
+        if (call.subscriber == null) {
+            Objects.requireNonNull(call.notice).run();
+            return List.of();
+        }
+        List<CallResult> results = new ArrayList<>(call.deliveries.size());
+        Delivery first = call.deliveries.get(0);
+        try {
+            if (call.countsAhead && !countAttempt(first, call.started)) {
+                results.add(new CallResult.Ended(Change.HAND_BACK));
+            } else {
+                List<EventEnvelope> events = open(call.deliveries);
+                List<Invocation.Origin> origins = call.deliveries.subList(0, events.size()).stream()
+                        .map(Delivery::origin)
+                        .toList();
+                results.addAll(call.subscriber.deliver(new Invocation(events, origins, call.guard)));
+            }
+        } catch (JsonException invalid) {
+            String reason = LogText.oneLine("undecodable outbox row: " + invalid.getMessage(), 1000);
+            results.add(new CallResult.Ended(Change.fail(reason).withAttempts(first.attempts + 1)));
+        } catch (SQLException | RuntimeException | Error ours) {
+            results.add(new CallResult.Fault(LogText.describe(ours)));
+        }
+        while (results.size() < call.deliveries.size()) {
+            results.add(CallResult.NOT_TRIED);
+        }
+        return results;
+    }
+
+    /** There may be nobody left to count it after the call. False if the lease is lost. */
+    private boolean countAttempt(Delivery delivery, Instant callStarted) throws SQLException {
+        HeldRow row = delivery.row;
+        // With a whole new lease, as the claim's own end might undo a renewal made meanwhile.
+        Change counted = Change.waitUntil(callStarted.plus(delivery.subscription.settings.lease()))
+                .withAttempts(delivery.attempts + 1);
+        return !store.table(row.run.queue.name)
+                .inTransaction(rows -> rows.renew(row.lease.token(), List.of(row.id), counted))
+                .isEmpty();
+    }
+
+    /** As many of the rows as fit in memory. It ends before one that cannot be opened, which then comes first. */
+    private List<EventEnvelope> open(List<Delivery> batch) throws SQLException {
+        List<EventEnvelope> events = new ArrayList<>(batch.size());
+        long characters = 0;
+        for (int i = 0; i < batch.size() && characters < MAX_BATCH_CHARACTERS; i++) {
+            try {
+                events.add(open(batch.get(i)));
+            } catch (SQLException | JsonException failure) {
+                if (i == 0) {
+                    throw failure;
+                }
+                break;
+            }
+            characters += events.get(i).payload().length();
+        }
+        return events;
+    }
+
+    private EventEnvelope open(Delivery delivery) throws SQLException {
+        HeldRow row = delivery.row;
+        EventEnvelope event = row.envelope;
+        if (event == null) {
+            event = envelopes.open(row.source, row.stored, delivery.subscription.name, delivery.attempts);
+            row.envelope = row.stored.payload() == null ? null : event;
+            return event;
+        }
+        return envelopes.forAnother(event, delivery.subscription.name, delivery.attempts);
+    }
+}

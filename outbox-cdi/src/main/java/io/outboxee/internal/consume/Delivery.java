@@ -1,0 +1,232 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.TypePatterns;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's work on a leased row, and how far it has come among its listeners. */
+final class Delivery {
+    /** Stands in where no subscriber is left, so that an undecodable row fails all the same. */
+    private static final Subscriber NOBODY = new Subscriber() {
+        @Override
+        public String id() {
+            return "the outbox";
+        }
+
+        @Override
+        public String subscription() {
+            return "";
+        }
+
+        @Override
+        public TypePatterns types() {
+            return TypePatterns.of(List.of());
+        }
+
+        @Override
+        public List<CallResult> deliver(Invocation call) {
+            return List.of(CallResult.DELIVERED);
+        }
+    };
+
+    final SubscriptionScheduler subscription;
+
+    /** The attempts that this subscription had spent on the event before this lease. */
+    final int attempts;
+
+    /** The later events of its key that wait for it. All of a run's deliveries in one subscription share this queue. */
+    final Deque<Delivery> keyQueue;
+
+    /** It changes if the row's time is up while a call runs. */
+    volatile HeldRow row;
+    /** The call that it is in. */
+    @Nullable
+    Call call;
+
+    Instant queuedAt = Instant.MIN;
+
+    /** How many events it stands for in its pool's queue. */
+    int queuedRows;
+
+    private final List<Subscriber> subscribers;
+    private final List<CallResult> results = new ArrayList<>(1);
+    private int splitTo = Integer.MAX_VALUE;
+    private @Nullable Map<String, String> sharedHeaders;
+    private @Nullable Change end;
+    private @Nullable Instant unsavedSince;
+    private long outageMark;
+    private boolean begun;
+
+    Delivery(
+            HeldRow row,
+            SubscriptionScheduler subscription,
+            List<Subscriber> subscribers,
+            int attempts,
+            Deque<Delivery> keyQueue) {
+        this.row = row;
+        this.subscription = subscription;
+        this.subscribers = subscribers.isEmpty() ? List.of(NOBODY) : subscribers;
+        this.attempts = attempts;
+        this.keyQueue = keyQueue;
+        row.deliveries.add(this);
+        row.run.undecided++;
+    }
+
+    /** From now on it settles a copy of its row. */
+    void moveTo(HeldRow copy) {
+        row.run.undecided--;
+        row = copy;
+        copy.deliveries.add(this);
+        copy.run.undecided++;
+    }
+
+    /** A row taken over after a lease ran out may be what killed its worker. */
+    boolean isTakenOver() {
+        return row.stored.takenOver();
+    }
+
+    int listeners() {
+        return subscribers.size();
+    }
+
+    void begin(long mark) {
+        outageMark = begun ? outageMark : mark;
+        begun = true;
+    }
+
+    boolean hasBegun() {
+        return begun;
+    }
+
+    /** The {@link Tasks#outageMark()} when its first call began. */
+    long outageMark() {
+        return outageMark;
+    }
+
+    boolean isComplete() {
+        return end != null || results.size() == subscribers.size();
+    }
+
+    /** Whose turn it is, while it is not complete. */
+    Subscriber next() {
+        return subscribers.get(results.size());
+    }
+
+    /** The largest batch that it may be in. One that has failed before would only spoil a listener's again. */
+    int batchLimit() {
+        return isTakenOver() || (attempts > 0 && !next().isRemote()) ? 1 : splitTo;
+    }
+
+    boolean sharesHeadersWith(Delivery other) {
+        return row.stored.headers().equals(other.row.stored.headers())
+                || sharedHeaders().equals(other.sharedHeaders());
+    }
+
+    private Map<String, String> sharedHeaders() {
+        if (sharedHeaders == null) {
+            sharedHeaders = SharedHeaders.of(row.stored);
+        }
+        return sharedHeaders;
+    }
+
+    /** Whether the next row of its key may share its call: that must not be finished while this one is not. */
+    boolean mayBeJoinedBy(Delivery follower) {
+        return hasNoSetback() && follower.remaining().containsAll(remaining());
+    }
+
+    private List<Subscriber> remaining() {
+        return subscribers.subList(results.size(), subscribers.size());
+    }
+
+    /** Takes the answer of the subscriber whose turn it is. */
+    void record(CallResult result, Instant now) {
+        if (result instanceof CallResult.NotTried again) {
+            splitTo = Math.min(splitTo, again.batchLimit());
+        } else if (result instanceof CallResult.Ended ended) {
+            end = ended.change();
+        } else {
+            results.add(result);
+            splitTo = Integer.MAX_VALUE;
+            if (unsavedSince == null && result instanceof CallResult.Delivered) {
+                unsavedSince = now;
+            }
+        }
+    }
+
+    /** The change that it ends with, if that does not follow from its subscribers' answers. */
+    Optional<Change> end() {
+        return Optional.ofNullable(end);
+    }
+
+    /** By subscriber id, the answers other than "delivered". */
+    Map<String, CallResult> setbacks() {
+        Map<String, CallResult> setbacks = new LinkedHashMap<>();
+        for (int i = 0; i < results.size(); i++) {
+            if (!(results.get(i) instanceof CallResult.Delivered)) {
+                setbacks.put(subscribers.get(i).id(), results.get(i));
+            }
+        }
+        return setbacks;
+    }
+
+    boolean hasAnswers() {
+        return !results.isEmpty();
+    }
+
+    boolean hasReachedAll() {
+        return results.size() == subscribers.size() && hasNoSetback();
+    }
+
+    private boolean hasNoSetback() {
+        for (CallResult result : results) {
+            if (!(result instanceof CallResult.Delivered)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    boolean hasListeners() {
+        return !subscribers.get(0).equals(NOBODY);
+    }
+
+    /** Who has the row by now, and who lacks it. */
+    DeliveryNote note() {
+        List<String> done = new ArrayList<>(row.note.done());
+        List<String> owed = new ArrayList<>();
+        for (int i = 0; i < subscribers.size(); i++) {
+            if (!subscribers.get(i).equals(NOBODY)) {
+                boolean delivered = i < results.size() && results.get(i) instanceof CallResult.Delivered;
+                (delivered ? done : owed).add(subscribers.get(i).id());
+            }
+        }
+        boolean becomesCopy = row.run.isShared() || !row.source.equals(row.run.queue.name);
+        return DeliveryNote.of(done, owed)
+                .withRoutedTo(
+                        becomesCopy ? subscribers.stream().map(Subscriber::id).toList() : row.note.routedTo())
+                .withAmbiguous(row.note.ambiguous());
+    }
+
+    Invocation.Origin origin() {
+        return new Invocation.Origin(row.stored.outboxId(), row.note.ambiguous());
+    }
+
+    /** Whether a subscriber got it before that time, and the row does not say so yet. */
+    boolean isUnsavedSince(Instant time) {
+        return unsavedSince != null && !unsavedSince.isAfter(time);
+    }
+
+    void saved(DeliveryNote note) {
+        if (note.equals(note())) {
+            unsavedSince = null;
+        }
+    }
+}

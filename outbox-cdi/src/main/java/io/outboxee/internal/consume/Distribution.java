@@ -1,0 +1,242 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.consume.order.CopiesAhead;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.subscription.registry.RegisteredListener;
+import io.outboxee.internal.subscription.registry.Registry;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Decides, for one claimed row, which listeners are called under its lease and which get a copy instead.
+ *
+ * <p>One rule keeps the order: a listener is not called while a copy of an earlier event of the key may still be owed to
+ * it. Its part of the row is then copied to where it queues behind that one.
+ *
+ * <ul>
+ *   <li>A subscription that has a copy of the key, or cannot take the event now, gets a copy in its queue.
+ *   <li>A listener that is not on this node, has moved, or has earlier copies elsewhere gets one in its own queue. So it
+ *       holds up no other listener.
+ *   <li>A copy in a listener's own queue has nowhere else to go, and waits there.
+ * </ul>
+ */
+final class Distribution {
+    /** The subscriptions that are called, each with the listeners that this node has. */
+    final List<Audience.Share> offers = new ArrayList<>(1);
+
+    /** To be made if the row is finished under this lease. */
+    final List<Copy> copies = new ArrayList<>(0);
+
+    /** For whom the row must wait, in words for a message. If there is anybody, nobody is called. */
+    final List<String> missing = new ArrayList<>(0);
+
+    /** Whether the row must wait for an earlier copy of its key. */
+    boolean mustWait;
+
+    private final Audience audience;
+    private final String queue;
+    private final StoredRow row;
+    private final DeliveryNote note;
+    private final CopiesAhead ahead;
+    private final Instant now;
+
+    private Distribution(
+            Audience audience, String queue, StoredRow row, DeliveryNote note, CopiesAhead ahead, Instant now) {
+        this.audience = audience;
+        this.queue = queue;
+        this.row = row;
+        this.note = note;
+        this.ahead = ahead;
+        this.now = now;
+    }
+
+    /**
+     * Call it for a key's rows in their turn: it adds each row's copies to those ahead, which the next rows then follow.
+     *
+     * @param takesWork tells the subscriptions that can be called for an outbox row now
+     */
+    static Distribution of(
+            Audience audience,
+            String queue,
+            StoredRow row,
+            DeliveryNote note,
+            CopiesAhead ahead,
+            Predicate<String> takesWork,
+            Instant now) {
+        Distribution result = new Distribution(audience, queue, row, note, ahead, now);
+        if (queue.equals(Registry.OUTBOX)) {
+            result.distributeOutboxRow(takesWork);
+        } else {
+            result.distributeCopy();
+        }
+        result.copies.forEach(copy -> ahead.add(copy.queue(), row.key(), row.outboxId()));
+        return result;
+    }
+
+    private void distributeOutboxRow(Predicate<String> takesWork) {
+        if (note.listened() && !audience.hasListenerFor(row.eventType())) {
+            missing.add("a listener for " + LogText.quote(row.eventType()));
+            return;
+        }
+        // A row from a dead node may be what killed it. Only a row that one subscription has to itself can be tried
+        // alone.
+        boolean callable = note.resumeAt() == null
+                && (!row.takenOver() || audience.subscriptionOf(queue).isPresent());
+        for (Audience.Share owed : audience.sharesOfOutboxRow(row, note)) {
+            Audience.Share share = withoutRemoved(owed);
+            if (share.listeners().isEmpty()) {
+                continue;
+            }
+            if (callable
+                    && takesWork.test(share.subscription())
+                    && !hasEarlierCopy(share.subscription(), Long.MAX_VALUE)) {
+                offer(share);
+            } else {
+                copies.add(copy(share.subscription(), share.ids(), note.done()));
+            }
+        }
+    }
+
+    private void distributeCopy() {
+        boolean inOwnQueue = audience.registry().listenerOf(queue).isPresent();
+        for (Audience.Share owed : audience.sharesOfCopy(queue, row, note)) {
+            Audience.Share share = withoutRemoved(owed);
+            if (inOwnQueue) {
+                offerOrWait(share);
+            } else if (share.subscription().equals(queue)) {
+                offer(share);
+            } else {
+                share.listeners().forEach(moved -> copyToOwnQueue(moved, share));
+            }
+        }
+    }
+
+    /** Offers the row to those of a subscription's listeners that can have it now, and copies it for the others. */
+    private void offer(Audience.Share share) {
+        if (share.here().size() == share.listeners().size() && ahead.isEmpty()) {
+            addOffer(share);
+            return;
+        }
+        List<RegisteredListener> called = new ArrayList<>();
+        for (RegisteredListener listener : share.listeners()) {
+            if (share.isHere(listener) && !hasEarlierCopy(listener)) {
+                called.add(listener);
+            } else {
+                copyToOwnQueue(listener, share);
+            }
+        }
+        addOffer(audience.share(share.subscription(), called, row.eventType()));
+    }
+
+    private void offerOrWait(Audience.Share share) {
+        for (RegisteredListener listener : share.listeners()) {
+            if (!share.isHere(listener)) {
+                missing.add(describe(listener));
+            }
+            mustWait |= hasEarlierCopy(listener);
+        }
+        addOffer(share);
+    }
+
+    private void addOffer(Audience.Share share) {
+        if (!share.here().isEmpty()) {
+            offers.add(share);
+        }
+    }
+
+    /** Whether an earlier event of the key waits in the listener's own queue, or in a subscription that it is or was in. */
+    private boolean hasEarlierCopy(RegisteredListener listener) {
+        return hasEarlierCopy(listener.ownQueue(), Long.MAX_VALUE)
+                || audience.placesOf(listener).stream()
+                        .anyMatch(place -> !place.subscription().equals(queue)
+                                && hasEarlierCopy(
+                                        place.subscription(),
+                                        place.registration().lastOutboxId()));
+    }
+
+    // For an outbox row, any copy counts. It may have committed late, or the database may have reused its id.
+    private boolean hasEarlierCopy(String other, long lastOwed) {
+        long first = ahead.first(other, row.key());
+        return first != Long.MAX_VALUE
+                && first <= lastOwed
+                && (queue.equals(Registry.OUTBOX) || first < row.outboxId());
+    }
+
+    /**
+     * Puts stand-ins in the place of this application's listeners that no longer hear the type. Where there is none, the
+     * event fails in that listener's name, so that it is never finished unheard.
+     */
+    private Audience.Share withoutRemoved(Audience.Share share) {
+        if (share.here().size() == share.listeners().size()) {
+            return share;
+        }
+        Set<RegisteredListener> listeners = new LinkedHashSet<>();
+        for (RegisteredListener listener : share.listeners()) {
+            if (!audience.isOwn(listener) || share.isHere(listener) || listener.stillHears(row.eventType())) {
+                listeners.add(listener);
+                continue;
+            }
+            List<RegisteredListener> standIns = audience.standInsFor(listener, row.eventType());
+            standIns.stream().filter(each -> !note.done().contains(each.id())).forEach(listeners::add);
+            if (standIns.isEmpty()) {
+                String reason = "this event is owed to " + describe(listener) + ", which the application no longer has."
+                        + " Deploy it again and replay the event, or discard the event";
+                copies.add(new Copy(
+                        row.id(),
+                        listener.ownQueue(),
+                        Change.fail(reason).withNote(DeliveryNote.forListeners(List.of(listener.id()))),
+                        null));
+            }
+        }
+        return audience.share(share.subscription(), List.copyOf(listeners), row.eventType());
+    }
+
+    /** The others of its share count as done, so that they do not get the event again if they come to stand in for it. */
+    private void copyToOwnQueue(RegisteredListener listener, Audience.Share share) {
+        List<String> others = Stream.concat(note.done().stream(), share.ids().stream())
+                .filter(id -> !id.equals(listener.id()))
+                .toList();
+        copies.add(copy(listener.ownQueue(), List.of(listener.id()), others));
+    }
+
+    /** The copy takes over the row's attempts, failure or wait if those were its listeners'. */
+    private Copy copy(String target, List<String> ids, List<String> done) {
+        DeliveryNote own = DeliveryNote.of(
+                        done, note.owed().stream().filter(ids::contains).toList())
+                .withRoutedTo(ids)
+                .withAmbiguous(note.ambiguous());
+        Change state = Change.HAND_BACK.withNote(own);
+        if (note.blames(ids)) {
+            Instant resumeAt = note.resumeAt();
+            boolean failed = DeliveryNote.AFTER_A_REPLAY.equals(resumeAt);
+            state = new Change(
+                    failed ? Status.FAILED : Status.PENDING,
+                    row.attempts(),
+                    null,
+                    own.withThrownAt(note.thrownAt()),
+                    failed ? null : resumeAt);
+        }
+        return row.takenOver() && note.resumeAt() == null
+                ? new Copy(
+                        row.id(),
+                        target,
+                        new Change(Status.PENDING, state.attempts(), null, state.note(), now.minusMillis(1)),
+                        Copy.OF_A_DEAD_NODE)
+                : new Copy(row.id(), target, state, null);
+    }
+
+    private String describe(RegisteredListener listener) {
+        return (listener.isRelay() ? "a relay" : "the listener " + LogText.quote(listener.id())) + " for "
+                + LogText.quote(row.eventType());
+    }
+}

@@ -1,0 +1,93 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.row.EventIds;
+import io.outboxee.internal.row.InboundMarks;
+import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.store.Store;
+import jakarta.json.JsonException;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** Turns rows, LaraFly's included, into what subscribers receive. */
+public final class Envelopes {
+    private final Store store;
+    private final EventEnvelope.Decoder decoder;
+
+    public Envelopes(Store store, EventEnvelope.Decoder decoder) {
+        this.store = store;
+        this.decoder = decoder;
+    }
+
+    /** Throws {@link JsonException} if the payload or the headers are not JSON, or the payload is only a wrapper. */
+    EventEnvelope open(String queue, StoredRow row, String subscription, int attempts) throws SQLException {
+        EventEnvelope event = decode(builder(row, subscription, attempts), row, payloadOf(queue, row));
+        String unreadable = event.headers().get(InboundMarks.UNREADABLE);
+        if (unreadable != null) {
+            throw new JsonException(unreadable);
+        }
+        return event;
+    }
+
+    /** The same event for another subscription, without parsing it again. */
+    EventEnvelope forAnother(EventEnvelope event, String subscription, int attempts) {
+        return EventEnvelope.builder()
+                .eventType(event.eventType())
+                .destination(event.destination())
+                .createdAt(event.createdAt())
+                .payload(event.payload())
+                .eventId(event.eventId())
+                .headers(event.headers())
+                .partitionKey(event.partitionKey().orElse(null))
+                .attempt(Math.max(0, attempts) + 1)
+                .subscription(subscription)
+                .decoder(decoder)
+                .build();
+    }
+
+    /** For a failure notice or an operator, who must see an undecodable row too. */
+    public EventEnvelope openAnyhow(String queue, StoredRow row, String subscription, int attempts)
+            throws SQLException {
+        String payload = payloadOf(queue, row);
+        try {
+            return decode(builder(row, subscription, attempts), row, payload);
+        } catch (JsonException undecodable) {
+            return builder(row, subscription, attempts)
+                    .eventId(EventIds.of(row, payload))
+                    .payload(payload)
+                    .partitionKey(row.key())
+                    .build();
+        }
+    }
+
+    // The header comes first, as the column has only a hash of a key of LaraFly's that does not fit it.
+    private static EventEnvelope decode(EventEnvelope.Builder builder, StoredRow row, String payload) {
+        Map<String, String> headers = RowJson.scalars(row.headers());
+        return builder.payload(RowJson.checkedPayload(payload))
+                .eventId(EventIds.of(row, payload))
+                .headers(headers)
+                .partitionKey(headers.getOrDefault(NewRow.KEY_HEADER, row.key()))
+                .build();
+    }
+
+    private EventEnvelope.Builder builder(StoredRow row, String subscription, int attempts) {
+        return EventEnvelope.builder()
+                .eventType(row.eventType())
+                .destination(row.destination())
+                .attempt(Math.max(0, attempts) + 1)
+                .createdAt(row.storedAt())
+                .subscription(subscription)
+                .decoder(decoder);
+    }
+
+    private String payloadOf(String queue, StoredRow row) throws SQLException {
+        if (row.payload() != null) {
+            return row.payload();
+        }
+        return store.table(queue)
+                .inTransaction(rows -> rows.payload(row.id()))
+                .orElseThrow(() -> new SQLException(row + " has been deleted"));
+    }
+}

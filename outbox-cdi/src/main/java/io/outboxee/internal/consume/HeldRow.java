@@ -1,0 +1,101 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.store.Settlement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A row that this node has leased, and what has become of it so far. */
+final class HeldRow {
+    /** The id of a copy whose insert has not been written yet. */
+    static final long NOT_INSERTED = 0;
+
+    final StoredRow stored;
+    final DeliveryNote note;
+    final Run run;
+
+    /** One for each subscription that is called. */
+    final List<Delivery> deliveries = new ArrayList<>(1);
+
+    /** Those that are made whatever the calls bring. */
+    final List<Copy> copies = new ArrayList<>(0);
+
+    /** Those among the copies that are leased to a call in progress. */
+    final List<HeldRow> handedOver = new ArrayList<>(0);
+
+    /** Where its payload can be read. For a copy that is handed to a call, that stays the outbox. */
+    final String source;
+
+    long id;
+    Lease lease;
+
+    /** How the row itself ends, unless one subscription has it to itself and its outcome says so. */
+    Change change = Change.PUBLISH;
+
+    /** Parsed once for all subscriptions, unless the payload is large. */
+    volatile @Nullable EventEnvelope envelope;
+
+    private final List<Outcome> outcomes = new ArrayList<>(1);
+
+    HeldRow(StoredRow stored, DeliveryNote note, String source, Run run, long id, Lease lease) {
+        this.stored = stored;
+        this.note = note;
+        this.source = source;
+        this.run = run;
+        this.id = id;
+        this.lease = lease;
+        run.rows.add(this);
+    }
+
+    void add(Outcome outcome) {
+        outcomes.add(outcome);
+    }
+
+    boolean hasOutcome() {
+        return !outcomes.isEmpty();
+    }
+
+    /** Whether every listener that it was owed to has it now. */
+    boolean isDelivered() {
+        return change.status() == Status.PUBLISHED
+                && copies.isEmpty()
+                && outcomes.stream().allMatch(Outcome::isPublished);
+    }
+
+    /** What is to be written. The function may take back an attempt that was not the listener's fault. */
+    Ending ending(UnaryOperator<Outcome> excuse) {
+        List<Outcome> judged = new ArrayList<>(outcomes);
+        judged.replaceAll(excuse);
+        Change own = change;
+        List<Copy> made = copies;
+        if (run.isShared()) {
+            made = new ArrayList<>(copies);
+            for (Outcome outcome : judged) {
+                if (!outcome.isPublished()) {
+                    made.add(outcome.asCopy(id));
+                }
+            }
+        } else if (!judged.isEmpty()) {
+            own = judged.get(0).change();
+        }
+        if (run.broken && !made.isEmpty() && own.status() == Status.PUBLISHED) {
+            own = Change.HAND_BACK;
+        }
+        // A row that stays is claimed again, and its copies are decided anew then.
+        return new Ending(
+                this,
+                judged,
+                new Settlement(
+                        id, stored.key(), lease.token(), own, own.status() == Status.PUBLISHED ? made : List.of()));
+    }
+
+    /** A row's outcomes, and the settlement that stores them. */
+    record Ending(HeldRow row, List<Outcome> outcomes, Settlement settlement) {}
+}

@@ -1,0 +1,215 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.config.EngineSettings;
+import io.outboxee.internal.consume.order.KeyHeads;
+import io.outboxee.internal.consume.order.Settled;
+import io.outboxee.internal.consume.order.WaitingRows;
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.subscription.registry.Registry;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** The background work on one queue: claiming, settling, sweeping, and noticing that nobody does. */
+final class QueueConsumer implements Settler.Hooks {
+    private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(30);
+    private static final Duration ABANDON_INTERVAL = Duration.ofSeconds(5);
+
+    private final String queue;
+    private final Shared shared;
+    private final Claimer claimer;
+    private final Settler settler;
+    private final UnclaimedRows unclaimed;
+    private final Task sweeper;
+    private final Task abandoner;
+    private volatile Audience audience;
+    private volatile boolean hasRows = true;
+
+    QueueConsumer(String queue, Shared shared, Audience audience, EngineSettings defaults) {
+        this.queue = queue;
+        this.shared = shared;
+        this.audience = audience;
+        claimer = new Claimer(queue, shared, this::advance);
+        settler = new Settler(queue, shared, this);
+        unclaimed = new UnclaimedRows(shared.store().table(queue), defaults, shared.tasks());
+        sweeper = shared.tasks()
+                .add("the sweep for parked rows", this::sweep)
+                .every(() -> this.audience.rulesFor(queue).mayClaim() && (hasRows || queue.equals(Registry.OUTBOX))
+                        ? Optional.of(SWEEP_INTERVAL)
+                        : Optional.empty())
+                .then(this::advance);
+        abandoner = shared.tasks()
+                .add("freeing the rows of a failed claim", claimer::abandonFailedClaims)
+                .every(() -> claimer.hasFailedClaims() ? Optional.of(ABANDON_INTERVAL) : Optional.empty())
+                .then(this::advance);
+    }
+
+    /** Takes the result of a poll. */
+    void surveyed(Audience latest, boolean pending) {
+        boolean becomesShared = audience.subscriptionOf(queue).isPresent()
+                && latest.subscriptionOf(queue).isEmpty();
+        boolean hasLostListeners =
+                !audience.equals(latest) && !audience.movedFrom(queue).containsAll(latest.movedFrom(queue));
+        audience = latest;
+        hasRows = pending;
+        if ((becomesShared || hasLostListeners) && latest.rulesFor(queue).mayClaim()) {
+            sweeper.request();
+        }
+        if (pending) {
+            wake();
+        }
+    }
+
+    void tick(Instant now) {
+        if (!hasRows || audience.isHeld(queue) || shared.scheduler().isAttended(queue, now)) {
+            unclaimed.reset(now);
+        }
+        claimer.keysMayBeFree();
+        settler.tick();
+        startIfDue();
+    }
+
+    /** Says that rows have been committed. Never blocks. */
+    void wake() {
+        claimer.wake();
+        startIfDue();
+    }
+
+    @Override
+    public void released() {
+        claimer.rewind();
+        startIfDue();
+    }
+
+    @Override
+    public void advance() {
+        shared.startWorkers().run();
+        startIfDue();
+    }
+
+    /** Starts the write and the claims that are due. */
+    void startIfDue() {
+        Scheduler.Due due = shared.scheduler().due(queue, shared.tasks().now());
+        if (due.write()) {
+            settler.task().request();
+        }
+        claimer.startIfDue(due);
+    }
+
+    @Override
+    public boolean blocksOnFailure() {
+        return audience.blocksOnFailure(queue);
+    }
+
+    @Override
+    public void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure) {
+        shared.reporter().report(endings, settled, audience, followsFailure);
+        Instant now = shared.tasks().now();
+        unclaimed.reset(now);
+        claimer.keysMayBeFree();
+        Set<String> copiedTo = new TreeSet<>();
+        for (HeldRow.Ending ending : endings) {
+            Change change = ending.settlement().change();
+            Instant dueAt = change.dueAt();
+            if (change.status() == Status.PENDING && dueAt == null) {
+                claimer.rewind();
+            } else if (change.status() == Status.PENDING && dueAt != null && dueAt.isBefore(now)) {
+                claimer.wake();
+            } else if (change.status() != Status.PUBLISHED
+                    && !ending.row().run.isShared()
+                    && audience.subscriptionOf(queue).isEmpty()) {
+                // A second subscription has appeared since the row was claimed.
+                sweeper.request();
+            }
+            ending.settlement().copies().forEach(copy -> copiedTo.add(copy.queue()));
+        }
+        copiedTo.forEach(shared.copied());
+    }
+
+    /** The safety net: it sets moving whatever no claim would meet, and nobody else will release. */
+    private void sweep() throws SQLException {
+        Audience current = audience;
+        RowTable table = shared.store().table(queue);
+        int moved = WaitingRows.makeDue(
+                table,
+                current.subscriptionOf(queue).isEmpty(),
+                current.movedFrom(queue),
+                shared.tasks().now());
+        if (moved > 0) {
+            sweeper.request();
+        }
+        if (moved + KeyHeads.releaseAll(table, blocksOnFailure()) > 0) {
+            claimer.rewind();
+        }
+        if (queue.equals(Registry.OUTBOX)) {
+            int taken = shared.store()
+                    .failRowsFinishedElsewhere(
+                            row -> !current.sharesOfOutboxRow(row, DeliveryNote.parse(row.delivery()))
+                                    .isEmpty());
+            if (taken > 0) {
+                shared.reporter().takenByLaraFly(taken);
+                sweeper.request();
+            }
+        }
+    }
+
+    /** Its own failures and delays, which explain more than its subscription's do. */
+    List<Stall> causes() {
+        return Stream.of(settler.task(), claimer.task())
+                .flatMap(task -> task.stall().stream())
+                .toList();
+    }
+
+    /** What is reported only if nothing else explains why rows do not move. */
+    List<Stall> lastResorts() {
+        String reason = audience.registry()
+                .listenerOf(queue)
+                .map(listener -> "events wait for a node that has the listener " + LogText.quote(listener.id()))
+                .orElse(
+                        "rows are due, and no node claims them. Either none consumes, or another transaction has locked them");
+        return Stream.concat(
+                        sweeper.stall().stream(), unclaimed.since().map(since -> new Stall(since, reason)).stream())
+                .toList();
+    }
+
+    /** While the engine stops: writes what there is, on the caller's thread. True once nothing is left to do. */
+    boolean windDown() {
+        boolean quiet = claimer.task().isIdle() && sweeper.isIdle() && unclaimed.isIdle();
+        return settler.roundWhileStopping() && quiet;
+    }
+
+    /** Once claims are over. */
+    void abandonFailedClaims() {
+        if (claimer.hasFailedClaims()) {
+            abandoner.runHere();
+        }
+    }
+
+    /**
+     * What the consumers of one engine have in common.
+     *
+     * @param copied is given each queue that has got new copies
+     */
+    record Shared(
+            Store store,
+            Scheduler scheduler,
+            Tasks tasks,
+            Reporter reporter,
+            Function<Registry, Audience> audiences,
+            RandomGenerator random,
+            Runnable startWorkers,
+            Consumer<String> copied) {}
+}

@@ -1,0 +1,512 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.config.SubscriptionConfig;
+import io.outboxee.internal.consume.order.Claim;
+import io.outboxee.internal.consume.order.CopiesAhead;
+import io.outboxee.internal.consume.order.Settled;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.store.ClaimRange;
+import io.outboxee.internal.store.ClaimRequest;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * Decides what this node does next with one store. Claims come in, calls and writes go out, and no method blocks or touches
+ * the database, so a test can play any interleaving. This object's lock guards all of the state behind it.
+ *
+ * <p>An outbox row is leased once, and offered to every subscription that wants it. Each of those either finishes the event
+ * under that lease, or gets a copy in the transaction that marks the row published. It gets one when its call fails, and
+ * when the row's time is up. A call that is still running then keeps going: its copy is made under a lease of this node,
+ * and the call settles the copy.
+ */
+final class Scheduler {
+    private static final String FOR_ANOTHER_NODE = "another node";
+
+    private final String node;
+    private final SubscriptionConfig config;
+    private final RandomGenerator random;
+    private final Pace pace;
+    private final RetryPolicy sharedPolicy;
+    private final StuckRows waitingForNodes;
+    private final Map<String, SubscriptionScheduler> subscriptions = new TreeMap<>();
+    private final Map<String, HeldQueue> queues = new TreeMap<>();
+    private final HeldQueue outbox;
+    private Audience audience;
+    private long tokens;
+    private boolean closed;
+    private boolean suspended;
+
+    /** The node's name begins each of its tokens. */
+    Scheduler(String node, SubscriptionConfig config, Audience audience, RandomGenerator random) {
+        this.node = node;
+        this.config = config;
+        this.audience = audience;
+        this.random = random;
+        pace = new Pace(config.defaults());
+        sharedPolicy = new RetryPolicy(config.defaults(), random);
+        waitingForNodes = new StuckRows(config.defaults().pollInterval());
+        outbox = queue(Registry.OUTBOX);
+    }
+
+    /** Follows the registry: which queues are claimed, which subscriptions are held, and whether the outbox is shared. */
+    synchronized void follow(Audience latest, Instant now) {
+        audience = latest;
+        queues.values().forEach(this::assign);
+        subscriptions.values().forEach(each -> assign(each, now));
+        if (outbox.subscription == null && outbox.undecided().anyMatch(row -> !row.run.isShared())) {
+            shareRowsInHand(now);
+        }
+    }
+
+    private void assign(HeldQueue queue) {
+        queue.subscription =
+                audience.subscriptionOf(queue.name).map(this::subscription).orElse(null);
+        queue.settings = queue.subscription == null ? config.defaults() : queue.subscription.settings;
+        queue.mayClaim = audience.rulesFor(queue.name).mayClaim();
+    }
+
+    private void assign(SubscriptionScheduler subscription, Instant now) {
+        if (suspended) {
+            subscription.halt(now);
+        } else if (closed
+                || audience.registry()
+                        .find(subscription.name)
+                        .filter(SubscriptionState::isHeld)
+                        .isPresent()) {
+            subscription.pause(now);
+        } else {
+            subscription.resume();
+        }
+    }
+
+    private HeldQueue queue(String name) {
+        HeldQueue queue = queues.get(name);
+        if (queue == null) {
+            queue = new HeldQueue(name, config.defaults());
+            queues.put(name, queue);
+            assign(queue);
+        }
+        return queue;
+    }
+
+    private SubscriptionScheduler subscription(String name) {
+        SubscriptionScheduler subscription = subscriptions.get(name);
+        if (subscription == null) {
+            subscription = new SubscriptionScheduler(name, config.of(name), random);
+            subscriptions.put(name, subscription);
+            // It has no events yet, so the time plays no part.
+            assign(subscription, Instant.EPOCH);
+        }
+        return subscription;
+    }
+
+    /** What can be started for a queue now. */
+    synchronized Due due(String name, Instant now) {
+        HeldQueue queue = queue(name);
+        return new Due(
+                queue.decided.isDue(queue.settings.batchSize(), now), hasRoom(queue, now), queue.hasRunsToContinue());
+    }
+
+    /** Rows behind a call in progress do not count as waiting, so that a slow key cannot stop the claims. */
+    private boolean hasRoom(HeldQueue queue, Instant now) {
+        if (closed || suspended || !queue.mayClaim || queue.room() <= 0) {
+            return false;
+        }
+        return queue.subscription == null
+                ? queue.undecidedRows() <= pace.claimLimit() / 2
+                : queue.subscription.takesRows(now) && queue.waitingForWorkers <= queue.settings.batchSize() / 2;
+    }
+
+    /** What the next claim asks for, if there is room for one. {@link #claimed} or {@link #claimEnded} must follow. */
+    synchronized Optional<ClaimRequest> beginClaim(String name, int window, Supplier<ClaimRange> range, Instant now) {
+        HeldQueue queue = queue(name);
+        if (!hasRoom(queue, now)) {
+            return Optional.empty();
+        }
+        String token = nextToken();
+        int limit = queue.subscription == null
+                ? pace.claimLimit()
+                : queue.claimSize.next(queue.settings, queue.everDecided(), queue.room(), now);
+        // The odd row goes to due and fresh rows in turn, which is all the sharing that a claim of one row can do.
+        queue.favoursDueRows = !queue.favoursDueRows;
+        int dueShare = (limit + (queue.favoursDueRows ? 1 : 0)) / 2;
+        return Optional.of(new ClaimRequest(
+                token,
+                limit,
+                dueShare,
+                Math.max(limit, window),
+                now,
+                now.plus(queue.settings.lease()),
+                range.get(),
+                queue.takeRunsToContinue()));
+    }
+
+    private String nextToken() {
+        return node + ":" + ++tokens;
+    }
+
+    /**
+     * Takes a claim's rows.
+     *
+     * @param readers what the claim's own reading of the registry means
+     */
+    synchronized void claimed(String name, ClaimRequest request, Claim claim, Audience readers, Instant now) {
+        HeldQueue queue = queue(name);
+
+        queue.decided.claimed(claim.more(), claim.waitsForBusyKeys());
+        if (!claim.rows().isEmpty()) {
+            Optional<String> owner = readers.subscriptionOf(name);
+            Collection<List<StoredRow>> runs = claim.runs();
+            Predicate<String> takesWork = owner.isPresent()
+                    ? owner.get()::equals
+                    : chooseSubscriptions(claim, runs.size(), readers, now)::contains;
+            Admission admission = new Admission(
+                    queue, new Lease(request.token(), request.until()), readers, claim.ahead(), takesWork, now);
+            runs.forEach(run -> owner.ifPresentOrElse(
+                    sole -> admission.admit(run, subscription(sole)), () -> admission.admitShared(run)));
+        }
+        claimEnded(name, request, now);
+    }
+
+    synchronized void claimEnded(String name, ClaimRequest request, Instant now) {
+
+        queue(name).continued(request.finished().keySet(), now);
+    }
+
+    private Set<String> chooseSubscriptions(Claim claim, int runs, Audience readers, Instant now) {
+        Map<String, Integer> counts = new HashMap<>();
+        claim.rows()
+                .forEach(row -> readers.sharesOfOutboxRow(row, DeliveryNote.parse(row.delivery()))
+                        .forEach(share -> counts.merge(share.subscription(), 1, Integer::sum)));
+        Map<SubscriptionScheduler, Integer> wanted = new HashMap<>();
+        for (String name : readers.registry().names()) {
+            if (readers.rulesFor(name).mayClaim() && subscription(name).takesSharedRows(now)) {
+                wanted.put(subscription(name), counts.getOrDefault(name, 0));
+            }
+        }
+        return pace.choose(wanted, claim.rows().size(), runs, claim.more() || claim.waitsForBusyKeys(), now);
+    }
+
+    /** The subscriptions that need one more worker, once for each. {@link #first} or {@link #workerRefused} must follow. */
+    synchronized List<String> workersToStart() {
+        List<String> wanted = new ArrayList<>(0);
+        for (SubscriptionScheduler subscription : subscriptions.values()) {
+            while (subscription.pool.needsWorker()) {
+                wanted.add(subscription.name);
+            }
+        }
+        return wanted;
+    }
+
+    synchronized void workerRefused(String subscription) {
+        subscription(subscription).pool.started();
+    }
+
+    /** A new worker's first call, if there still is one. */
+    synchronized Optional<Call> first(String name, long outageMark, Instant now) {
+        subscription(name).pool.started();
+        return subscription(name).next(outageMark, now);
+    }
+
+    /** Takes the answers of a call that has returned, and gives its worker the next. */
+    synchronized Optional<Call> next(
+            String name, Call returned, List<CallResult> results, long outageMark, Instant now) {
+        subscription(name).complete(returned, results, now);
+        return subscription(name).next(outageMark, now);
+    }
+
+    /** Queues a call of the application's observers. False if too many wait already. */
+    synchronized boolean addNotice(String subscription, Runnable notice) {
+        return subscription(subscription).pool.add(notice);
+    }
+
+    /** Applies the time limits, and returns the calls to interrupt. */
+    synchronized List<Call> tick(Instant now) {
+        if (outbox.undecided().anyMatch(row -> row.run.isLate(now))) {
+            for (SubscriptionScheduler subscription : subscriptions.values()) {
+                handOver(subscription, subscription.withdraw(delivery -> delivery.row.run.isLate(now), now), now);
+            }
+        }
+        List<Call> timedOut = new ArrayList<>(0);
+        subscriptions.values().forEach(each -> timedOut.addAll(each.tick(now)));
+        return timedOut;
+    }
+
+    /**
+     * A second subscription has appeared. The rows that the first had to itself go back to be offered to both, and those
+     * in its calls are copied, so that a long call does not hold up their keys for the newcomer.
+     */
+    private void shareRowsInHand(Instant now) {
+        for (SubscriptionScheduler subscription : subscriptions.values()) {
+            List<Delivery> inCalls =
+                    subscription.withdraw(each -> each.row.run.queue.equals(outbox) && !each.row.run.isShared(), now);
+            for (Delivery delivery : inCalls) {
+                HeldRow row = delivery.row;
+                Distribution.of(audience, Registry.OUTBOX, row.stored, row.note, new CopiesAhead(), none -> false, now)
+                        .copies
+                        .stream()
+                        .filter(copy -> !audience.registry()
+                                .subscriptionOf(copy.queue())
+                                .equals(subscription.name))
+                        .filter(copy -> row.copies.stream()
+                                .noneMatch(made -> made.queue().equals(copy.queue())))
+                        .toList()
+                        .forEach(row.copies::add);
+            }
+            handOver(subscription, inCalls, now);
+        }
+    }
+
+    /** Moves events that are in calls from their outbox rows to copies, which are made under a lease of this node. */
+    private void handOver(SubscriptionScheduler subscription, List<Delivery> inCalls, Instant now) {
+        if (inCalls.isEmpty()) {
+            return;
+        }
+        HeldQueue target = queue(subscription.name);
+        Map<Lease, Lease> leases = new HashMap<>();
+        Map<Run, Run> runs = new HashMap<>();
+        for (Delivery delivery : inCalls) {
+            HeldRow row = delivery.row;
+            // It ends with the row's. Calls go on before the copy is written, and until then only that lease keeps
+            // others away.
+            Lease lease = leases.computeIfAbsent(
+                    row.lease, held -> new Lease(nextToken(), held.holdsAt(now) ? held.until() : now));
+            Run run = runs.computeIfAbsent(row.run, unused -> new Run(target, null));
+            run.mayBeContinued = false;
+            HeldRow copy = new HeldRow(row.stored, row.note, row.source, run, HeldRow.NOT_INSERTED, lease);
+            copy.envelope = row.envelope;
+            target.add(copy);
+            delivery.moveTo(copy);
+            row.copies.add(new Copy(
+                    row.id,
+                    target.name,
+                    Change.waitUntil(lease.until())
+                            .withAttempts(delivery.attempts)
+                            .withNote(delivery.note()),
+                    lease.token()));
+            row.handedOver.add(copy);
+            if (row.run.isShared()) {
+                outbox.finishIfDecided(row.run, now);
+            } else {
+                outbox.finish(row, now);
+            }
+        }
+    }
+
+    /** What must be written to keep a queue's leases, and to save what has been done under them. */
+    synchronized Map<HeldQueue.Renewal, List<HeldRow>> renewals(String name, Instant now) {
+        return queue(name).renewals(now);
+    }
+
+    synchronized void renewed(HeldQueue.Renewal renewal, List<HeldRow> rows, Set<Long> kept) {
+        HeldQueue.renewed(renewal, rows, kept);
+    }
+
+    /** The rows whose leases are to be ended, each key's in their turn. {@link #written} must follow. */
+    synchronized List<HeldRow> takeDecided(String name) {
+        return queue(name).decided.take();
+    }
+
+    synchronized void written(String name, List<HeldRow.Ending> endings, Settled settled, Instant began, Instant now) {
+        queue(name).written(endings.size());
+        queue(name).decided.written(began, now);
+        for (HeldRow.Ending ending : endings) {
+            ending.row().run.broken |= !settled.wrote(ending.settlement())
+                    && !ending.settlement().copies().isEmpty();
+            ending.outcomes().forEach(outcome -> outcome.delivery().subscription.ended(outcome.delivery(), now));
+            ending.row().handedOver.forEach(copy -> inserted(copy, settled, now));
+        }
+    }
+
+    /** A call that has ended in the meantime is settled only now, after its copy. */
+    private static void inserted(HeldRow copy, Settled settled, Instant now) {
+        Long id = settled.leasedCopies()
+                .getOrDefault(copy.lease.token(), Map.of())
+                .get(copy.stored.outboxId());
+        // If the outbox row was lost, there is no copy. The call's result then meets no row, as any late result does.
+        copy.id = id == null ? Long.MIN_VALUE : id;
+        copy.lease = id == null ? copy.lease.lost() : copy.lease;
+        if (copy.hasOutcome()) {
+            copy.run.queue.finish(copy, now);
+        }
+    }
+
+    synchronized Set<String> busyKeys(String name, Instant now) {
+        return queue(name).busyKeys(now);
+    }
+
+    synchronized boolean isAttended(String name, Instant now) {
+        return queue(name).isAttended(now);
+    }
+
+    synchronized int heldRows(String name) {
+        return queue(name).size();
+    }
+
+    synchronized boolean areWorkersIdle() {
+        return subscriptions.values().stream().allMatch(each -> each.pool.isIdle());
+    }
+
+    /** Starts no more claims, and hands back the events that wait. */
+    synchronized void close(Instant now) {
+        closed = true;
+        subscriptions.values().forEach(each -> assign(each, now));
+    }
+
+    /** Begins no call at all until {@link #resume}, and hands back whatever is not in one. Returns the calls to interrupt. */
+    synchronized List<Call> suspend(Instant now) {
+        suspended = true;
+        subscriptions.values().forEach(each -> assign(each, now));
+        return subscriptions.values().stream()
+                .flatMap(each -> each.pool.calls().stream())
+                .toList();
+    }
+
+    synchronized void resume(Instant now) {
+        suspended = false;
+        subscriptions.values().forEach(each -> assign(each, now));
+    }
+
+    synchronized Optional<String> relayOutage(Instant now) {
+        return subscriptions.values().stream()
+                .flatMap(each -> each.relayOutage(now).stream())
+                .findFirst();
+    }
+
+    /** What holds up events at this moment, by subscription. Under {@link Registry#OUTBOX} is what no one of them causes. */
+    synchronized Map<String, List<Stall>> stalls(boolean leasesExpire, Instant now) {
+        Map<String, List<Stall>> stalls = new TreeMap<>();
+        stalls.put(Registry.OUTBOX, waitingForNodes.stalls(now));
+        subscriptions.forEach((name, each) -> stalls.put(name, each.stalls(leasesExpire, now)));
+        return stalls;
+    }
+
+    /**
+     * What can be started for a queue.
+     *
+     * @param hasRunsToContinue whether a claim is wanted although nothing has woken the queue
+     */
+    record Due(boolean write, boolean hasRoom, boolean hasRunsToContinue) {}
+
+    /** Turns the runs of one claim into deliveries. */
+    private final class Admission {
+        private final HeldQueue queue;
+        private final Lease lease;
+        private final Audience readers;
+        private final CopiesAhead ahead;
+        private final Predicate<String> takesWork;
+        private final Instant now;
+
+        Admission(
+                HeldQueue queue,
+                Lease lease,
+                Audience readers,
+                CopiesAhead ahead,
+                Predicate<String> takesWork,
+                Instant now) {
+            this.queue = queue;
+            this.lease = lease;
+            this.readers = readers;
+            this.ahead = ahead;
+            this.takesWork = takesWork;
+            this.now = now;
+        }
+
+        /** For rows that one subscription has to itself. Each keeps its own attempts and error, and is settled by itself. */
+        void admit(List<StoredRow> rows, SubscriptionScheduler subscription) {
+            Run run = new Run(queue, null);
+
+            Deque<Delivery> keyQueue = new ArrayDeque<>(rows.size());
+            for (StoredRow stored : rows) {
+                HeldRow row = hold(stored, run);
+                Distribution distribution = distribute(row);
+                List<Subscriber> listeners = distribution.offers.isEmpty()
+                        ? List.of()
+                        : distribution.offers.get(0).here();
+                Delivery delivery = new Delivery(row, subscription, listeners, stored.attempts(), keyQueue);
+                refusal(row, distribution, subscription.policy, false)
+                        .or(() -> listeners.isEmpty() && !row.copies.isEmpty()
+                                ? Optional.of(Change.PUBLISH)
+                                : Optional.empty())
+                        .ifPresent(change -> delivery.record(new CallResult.Ended(change), now));
+                keyQueue.add(delivery);
+            }
+            subscription.schedule(keyQueue.remove(), now);
+        }
+
+        /** For outbox rows that several subscriptions share. */
+        void admitShared(List<StoredRow> rows) {
+            Run run = new Run(queue, now.plus(Pace.ROW_TIME));
+            Map<String, Deque<Delivery>> keyQueues = new LinkedHashMap<>();
+            boolean blocked = false;
+            for (StoredRow stored : rows) {
+                HeldRow row = hold(stored, run);
+                Distribution distribution = blocked ? null : distribute(row);
+                row.change = distribution == null
+                        ? Change.HAND_BACK
+                        : refusal(row, distribution, sharedPolicy, true).orElse(Change.PUBLISH);
+                blocked = row.change.status() != Status.PUBLISHED;
+                for (Audience.Share offer :
+                        distribution == null || blocked ? List.<Audience.Share>of() : distribution.offers) {
+                    Deque<Delivery> keyQueue =
+                            keyQueues.computeIfAbsent(offer.subscription(), unused -> new ArrayDeque<>(rows.size()));
+                    int attempts = stored.attempts() > 0 && row.note.blames(offer.ids()) ? stored.attempts() : 0;
+                    keyQueue.add(
+                            new Delivery(row, subscription(offer.subscription()), offer.here(), attempts, keyQueue));
+                }
+            }
+            queue.finishIfDecided(run, now);
+            keyQueues.forEach((name, keyQueue) -> subscription(name).schedule(keyQueue.remove(), now));
+        }
+
+        private HeldRow hold(StoredRow stored, Run run) {
+            HeldRow row =
+                    new HeldRow(stored, DeliveryNote.parse(stored.delivery()), queue.name, run, stored.id(), lease);
+            queue.add(row);
+            return row;
+        }
+
+        private Distribution distribute(HeldRow row) {
+            Distribution distribution =
+                    Distribution.of(readers, queue.name, row.stored, row.note, ahead, takesWork, now);
+            row.copies.addAll(distribution.copies);
+            return distribution;
+        }
+
+        private Optional<Change> refusal(HeldRow row, Distribution distribution, RetryPolicy policy, boolean shared) {
+            Optional<Change> refusal = policy.refusal(row.stored, row.note, distribution, shared, now);
+            Instant dueAt = refusal.map(Change::dueAt).orElse(null);
+            if (dueAt == null) {
+                waitingForNodes.passed(FOR_ANOTHER_NODE, row.stored.outboxId());
+            } else {
+                String cause = row.note.isFromLaterRelease()
+                        ? "a node that has a later release of the outbox"
+                        : distribution.missing.isEmpty()
+                                ? "earlier events of their key, which a subscription that their listener has left still holds"
+                                : "a node that has " + String.join(" and ", distribution.missing);
+                waitingForNodes.putBack(
+                        FOR_ANOTHER_NODE, row.stored.outboxId(), new Stall(now, "events wait for " + cause), dueAt);
+            }
+            return refusal;
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.consume.order.KeyHeads;
+import io.outboxee.internal.consume.order.Settled;
+import io.outboxee.internal.consume.order.Settlements;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Settlement;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Writes what has become of one queue's rows, and renews their leases. What it cannot write, it keeps until it can. */
+final class Settler {
+    private final String queue;
+    private final RowTable table;
+    private final Scheduler scheduler;
+    private final Tasks tasks;
+    private final Hooks hooks;
+    private final Task task;
+    private final List<HeldRow> unwritten = new ArrayList<>();
+    private final Set<String> keysToRelease = new HashSet<>();
+    private boolean isRetry;
+    private volatile boolean ticked;
+    private volatile boolean stopping;
+
+    Settler(String queue, QueueConsumer.Shared shared, Hooks hooks) {
+        this.queue = queue;
+        this.hooks = hooks;
+        table = shared.store().table(queue);
+        scheduler = shared.scheduler();
+        tasks = shared.tasks();
+        task = tasks.add("settling rows and renewing leases", this::round).then(hooks::advance);
+    }
+
+    Task task() {
+        return task;
+    }
+
+    void tick() {
+        if (scheduler.heldRows(queue) > 0) {
+            ticked = true;
+            task.request();
+        }
+    }
+
+    /** One round on the caller's thread, as a stopping server may refuse us another. True if all is written. */
+    boolean roundWhileStopping() {
+        stopping = true;
+        if (scheduler.heldRows(queue) > 0) {
+            ticked = true;
+            task.runHere();
+        }
+        return task.isIdle() && scheduler.heldRows(queue) == 0;
+    }
+
+    private void round() throws SQLException {
+        if (ticked) {
+            ticked = false;
+            renew();
+        }
+        write();
+        releaseKeys();
+    }
+
+    private void renew() throws SQLException {
+        for (Map.Entry<HeldQueue.Renewal, List<HeldRow>> each :
+                scheduler.renewals(queue, tasks.now()).entrySet()) {
+            List<Long> ids =
+                    each.getValue().stream().map(row -> row.id).sorted().toList();
+            HeldQueue.Renewal renewal = each.getKey();
+            scheduler.renewed(
+                    renewal,
+                    each.getValue(),
+                    table.inTransaction(rows -> rows.renew(renewal.token(), ids, renewal.change())));
+        }
+    }
+
+    private void write() throws SQLException {
+        unwritten.addAll(scheduler.takeDecided(queue));
+        if (unwritten.isEmpty()) {
+            return;
+        }
+        List<HeldRow.Ending> endings = new ArrayList<>(unwritten.size());
+        unwritten.forEach(row -> endings.add(row.ending(outcome -> outcome.excusedIf(tasks, stopping))));
+        boolean followsFailure = isRetry;
+        isRetry = true;
+        Instant began = tasks.now();
+        Settled settled = Settlements.write(
+                table, endings.stream().map(HeldRow.Ending::settlement).toList(), began);
+        if (followsFailure && settled.lost() > 0) {
+            findFailuresWrittenEarlier(endings);
+        }
+        isRetry = false;
+        unwritten.clear();
+        scheduler.written(queue, endings, settled, began, tasks.now());
+        for (HeldRow.Ending ending : endings) {
+            Settlement settlement = ending.settlement();
+            if (settlement.key() != null && settlement.change().status() != Status.PENDING) {
+                keysToRelease.add(settlement.key());
+            }
+        }
+        hooks.written(endings, settled, followsFailure);
+    }
+
+    /**
+     * A try that seemed to fail may have made a row FAILED. The outage has since excused its listener, but the row stays as
+     * it was written, so that failure must still be announced.
+     */
+    private void findFailuresWrittenEarlier(List<HeldRow.Ending> endings) throws SQLException {
+        for (int i = 0; i < endings.size(); i++) {
+            HeldRow.Ending unexcused = endings.get(i).row().ending(UnaryOperator.identity());
+            if (unexcused.settlement().change().status() == Status.FAILED
+                    && table.inTransaction(rows -> Settlements.hasFailed(rows, unexcused.settlement()))) {
+                endings.set(i, unexcused);
+            }
+        }
+    }
+
+    private void releaseKeys() throws SQLException {
+        if (keysToRelease.isEmpty()) {
+            return;
+        }
+        Set<String> free = new HashSet<>(keysToRelease);
+        free.removeAll(scheduler.busyKeys(queue, tasks.now()));
+        int released = KeyHeads.release(table, free, hooks.blocksOnFailure());
+        keysToRelease.removeAll(free);
+        if (released > 0) {
+            hooks.released();
+        }
+    }
+
+    /** What follows from a round. */
+    interface Hooks {
+        /** The last argument says that an earlier try may have written some of them. */
+        void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure);
+
+        /** Parked rows have become claimable. */
+        void released();
+
+        boolean blocksOnFailure();
+
+        void advance();
+    }
+}

@@ -1,0 +1,64 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.log.LogText;
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.subscription.registry.Registry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/** Sorts whatever holds up events under the subscription that it concerns, and has a {@link Watchdog} for each. */
+final class Stalls {
+    private final Store store;
+    private final Duration patience;
+    private final QueueConsumers consumers;
+    private final Map<String, Watchdog> watchdogs = new TreeMap<>();
+
+    Stalls(Store store, Duration patience, QueueConsumers consumers) {
+        this.store = store;
+        this.patience = patience;
+        this.consumers = consumers;
+    }
+
+    /**
+     * The reasons that have lasted long enough, by subscription. Under {@link Registry#OUTBOX} is what holds up all events.
+     *
+     * @param causes failures of the engine's own tasks, which explain more than any queue's
+     */
+    synchronized Map<String, String> check(List<Stall> causes, Instant lastTick, Instant now) {
+        Audience audience = consumers.audience();
+        String sole = audience.subscriptionOf(Registry.OUTBOX).orElse(Registry.OUTBOX);
+        Map<String, List<Stall>> suspected = new TreeMap<>();
+        BiConsumer<String, List<Stall>> suspect = (queue, stalls) -> {
+            if (!stalls.isEmpty()) {
+                String subscription = audience.registry().subscriptionOf(queue);
+                suspected
+                        .computeIfAbsent(
+                                subscription.equals(sole) ? Registry.OUTBOX : subscription, unused -> new ArrayList<>())
+                        .addAll(stalls);
+            }
+        };
+        suspect.accept(Registry.OUTBOX, causes);
+        consumers.byQueue().forEach((queue, consumer) -> suspect.accept(queue, consumer.causes()));
+        consumers.scheduler.stalls(store.leasesExpire(), now).forEach(suspect);
+        consumers.byQueue().forEach((queue, consumer) -> suspect.accept(queue, consumer.lastResorts()));
+        suspect.accept(Registry.OUTBOX, List.of(new Stall(lastTick, "the outbox's timer has not run")));
+
+        suspected
+                .keySet()
+                .forEach(name -> watchdogs.computeIfAbsent(name, unused -> new Watchdog(subject(name), patience)));
+        Map<String, String> reasons = new TreeMap<>();
+        watchdogs.forEach((name, watchdog) -> watchdog.check(suspected.getOrDefault(name, List.of()), now)
+                .ifPresent(reason -> reasons.put(name, reason)));
+        return reasons;
+    }
+
+    String subject(String subscription) {
+        return (subscription.equals(Registry.OUTBOX) ? "The outbox" : "The subscription " + LogText.quote(subscription))
+                + " on " + LogText.quote(store.name());
+    }
+}

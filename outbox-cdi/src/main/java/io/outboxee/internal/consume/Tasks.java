@@ -1,0 +1,123 @@
+package io.outboxee.internal.consume;
+
+import io.outboxee.internal.log.LogText;
+import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the background work on one store. However many tasks fail, it logs the first error and the recovery. */
+public final class Tasks {
+    private static final System.Logger LOG = System.getLogger(Tasks.class.getName());
+    private static final long IN_OUTAGE = -1;
+
+    private final String store;
+    private final Environment environment;
+    private final List<Task> all = new CopyOnWriteArrayList<>();
+    private final Map<Task, String> errors = new LinkedHashMap<>();
+    private final Set<Task> unreachable = new HashSet<>();
+    private long outages;
+    private volatile long outageMark;
+    private volatile boolean open = true;
+
+    public Tasks(String store, Environment environment) {
+        this.store = LogText.quote(store);
+        this.environment = environment;
+    }
+
+    /** The name is a gerund, such as "claiming rows". */
+    public Task add(String name, Task.Job job) {
+        Task task = new Task(name, job, this);
+        all.add(task);
+        return task;
+    }
+
+    void tick(Instant now) {
+        all.forEach(task -> task.tick(now));
+    }
+
+    /** Starts no more rounds. */
+    void close() {
+        open = false;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    Instant now() {
+        return environment.now();
+    }
+
+    /** False if the executor refuses, as a server's does while the application starts or stops. The next tick asks again. */
+    boolean execute(Runnable work) {
+        try {
+            environment.executor().execute(work);
+            return true;
+        } catch (RuntimeException | OutOfMemoryError refused) {
+            LOG.log(Level.DEBUG, "The executor refused a task of the outbox", refused);
+            return false;
+        }
+    }
+
+    synchronized @Nullable String error() {
+        return errors.values().stream().findFirst().orElse(null);
+    }
+
+    /** A moment to give to {@link #hadOutageSince}. */
+    long outageMark() {
+        return outageMark;
+    }
+
+    /** Whether the database was out of reach at any time since then. A listener that failed meanwhile is not to blame. */
+    boolean hadOutageSince(long mark) {
+        return mark == IN_OUTAGE || mark != outageMark;
+    }
+
+    /** Says that the calls now running are interrupted for our own sake, so that none of them spends an attempt. */
+    synchronized void excuseCallsInProgress() {
+        outages++;
+        outageMark = unreachable.isEmpty() ? outages : IN_OUTAGE;
+    }
+
+    synchronized void failed(Task task, Throwable failure) {
+        String error = LogText.describe(failure);
+        if (errors.isEmpty()) {
+            LOG.log(Level.WARNING, "The outbox cannot use " + store + " and will keep trying: " + error);
+            LOG.log(Level.DEBUG, "Where it failed", LogText.withoutMessages(failure));
+        }
+        errors.put(task, error);
+        if (isOutage(failure)) {
+            unreachable.add(task);
+            outages++;
+        } else {
+            unreachable.remove(task);
+        }
+        outageMark = unreachable.isEmpty() ? outages : IN_OUTAGE;
+    }
+
+    synchronized void recovered(Task task) {
+        errors.remove(task);
+        unreachable.remove(task);
+        outageMark = unreachable.isEmpty() ? outages : IN_OUTAGE;
+        if (errors.isEmpty()) {
+            LOG.log(Level.INFO, "The outbox can use " + store + " again");
+        }
+    }
+
+    /**
+     * A locked row or a missing right fails one queue's statement, and says nothing about the listeners of any other. These
+     * classes of SQLState mean that the server cannot be reached, refuses the login, lacks resources or is shutting down. A
+     * pool's own failures have none.
+     */
+    private static boolean isOutage(Throwable failure) {
+        return failure instanceof SQLException sql
+                && (sql.getSQLState() == null || sql.getSQLState().matches("08.*|28.*|53.*|57P.*"));
+    }
+}

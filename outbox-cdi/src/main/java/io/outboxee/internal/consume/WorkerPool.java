@@ -1,0 +1,217 @@
+package io.outboxee.internal.consume;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Counts the calls that may run at once, and queues the rows that wait for one. It starts no thread itself. */
+final class WorkerPool {
+    /** A call that never returns keeps its thread, so only so many are replaced. */
+    private static final int REPLACEMENTS_PER_WORKER = 4;
+
+    private static final int FEWEST_REPLACEMENTS = 16;
+
+    private static final int MOST_NOTICES = 10_000;
+
+    private final int size;
+    private final Deque<Delivery> ready = new ArrayDeque<>();
+    /** A downstream is given one batch at a time, so the events for the relay queue by themselves. */
+    private final Deque<Delivery> readyToSend = new ArrayDeque<>();
+
+    private final Deque<Runnable> notices = new ArrayDeque<>();
+    private final List<Call> calls = new ArrayList<>();
+    private int replaced;
+    private int starting;
+    private int readyRows;
+    private Instant lastMoved = Instant.MIN;
+
+    WorkerPool(int size) {
+        this.size = size;
+    }
+
+    void add(Delivery delivery, boolean first, Instant now) {
+        delivery.queuedAt = now;
+        delivery.queuedRows = 1 + delivery.keyQueue.size();
+        count(delivery, delivery.queuedRows);
+        Deque<Delivery> queue = delivery.next().isRemote() ? readyToSend : ready;
+        if (first) {
+            queue.addFirst(delivery);
+        } else {
+            queue.addLast(delivery);
+        }
+    }
+
+    /** False if so many wait that the observers must be hanging. */
+    boolean add(Runnable notice) {
+        return notices.size() < MOST_NOTICES && notices.add(notice);
+    }
+
+    /** How many events wait for a worker. */
+    int queued() {
+        return ready.size() + readyToSend.size();
+    }
+
+    /** The same, with the events that wait behind them in their keys. */
+    int waitingRows() {
+        return readyRows;
+    }
+
+    /** The events that wait for a call to return. */
+    Stream<Delivery> inCalls() {
+        return calls.stream().filter(call -> !call.abandoned).flatMap(call -> call.deliveries.stream());
+    }
+
+    /** Whether a new event would wait for calls that have all run for this long. */
+    boolean isStuckFor(Duration time, Instant now) {
+        return areAllBusyFor(time, now)
+                || calls.stream().anyMatch(call -> call.isSend() && !call.replaced && call.hasRunFor(time, now));
+    }
+
+    /** Takes the events that match out of the queue. */
+    List<Delivery> remove(Predicate<Delivery> which) {
+        List<Delivery> removed = new ArrayList<>();
+        Stream.of(ready, readyToSend)
+                .forEach(queue -> queue.removeIf(delivery -> which.test(delivery) && removed.add(dequeued(delivery))));
+        return removed;
+    }
+
+    private boolean maySend() {
+        return !readyToSend.isEmpty() && calls.stream().noneMatch(call -> call.isSend() && !call.replaced);
+    }
+
+    /** Counts one more worker as starting, if there is a call for it. {@link #started()} must follow. */
+    boolean needsWorker() {
+        boolean needed = busy() + starting < size && starting < ready.size() + notices.size() + (maySend() ? 1 : 0);
+        starting += needed ? 1 : 0;
+        return needed;
+    }
+
+    void started() {
+        starting--;
+    }
+
+    /**
+     * Begins the next call, if a place is free.
+     *
+     * @param hasTime tells whether a row's lease leaves time for a call
+     * @param tooLate takes the rows that leave the queue as theirs does not
+     */
+    Optional<Call> next(Predicate<Delivery> hasTime, Consumer<Delivery> tooLate, Instant now) {
+        if (busy() >= size) {
+            return Optional.empty();
+        }
+        if (!notices.isEmpty()) {
+            return Optional.of(begin(Call.of(notices.remove(), now)));
+        }
+        while (maySend() || !ready.isEmpty()) {
+            Deque<Delivery> queue = maySend() ? readyToSend : ready;
+            Delivery first = dequeued(queue.remove());
+            if (hasTime.test(first)) {
+                return Optional.of(begin(Call.of(fill(new Batch(first, hasTime), queue), now)));
+            }
+            tooLate.accept(first);
+        }
+        return Optional.empty();
+    }
+
+    private List<Delivery> fill(Batch batch, Deque<Delivery> queue) {
+        for (Iterator<Delivery> rest = queue.iterator(); !batch.isFull() && rest.hasNext(); ) {
+            Delivery other = rest.next();
+            if (batch.takes(other)) {
+                rest.remove();
+                batch.add(dequeued(other));
+            }
+        }
+        return batch.rows();
+    }
+
+    private Call begin(Call call) {
+        // A row that hangs each time that it is taken over would otherwise use up all workers by itself.
+        if (call.countsAhead) {
+            long id = call.deliveries.get(0).row.stored.outboxId();
+            calls.stream()
+                    .filter(earlier -> earlier.deliveries.stream().anyMatch(other -> other.row.stored.outboxId() == id))
+                    .forEach(earlier -> replace(earlier, call.started));
+        }
+        calls.add(call);
+        lastMoved = call.started;
+        return call;
+    }
+
+    void end(Call call, Instant now) {
+        calls.remove(call);
+        replaced -= call.replaced ? 1 : 0;
+        lastMoved = now;
+    }
+
+    /** Frees the place of a call that does not return, unless too many have been freed. */
+    void replace(Call call, Instant now) {
+        if (!call.replaced && replaced < Math.max(FEWEST_REPLACEMENTS, REPLACEMENTS_PER_WORKER * size)) {
+            call.replaced = true;
+            replaced++;
+            lastMoved = now;
+        }
+    }
+
+    List<Call> calls() {
+        return List.copyOf(calls);
+    }
+
+    boolean hasFreeWorker() {
+        return busy() < size;
+    }
+
+    boolean isIdle() {
+        return calls.isEmpty() && starting == 0 && notices.isEmpty();
+    }
+
+    boolean areAllBusyFor(Duration time, Instant now) {
+        return !hasFreeWorker() && calls.stream().allMatch(call -> call.hasRunFor(time, now));
+    }
+
+    /** While rows wait for the calls in progress, or no worker is free: the time since any call began or ended. */
+    Optional<Stall> stall(boolean othersWait) {
+        if (hasFreeWorker() && !ready.isEmpty()) {
+            Instant queued = ready.element().queuedAt;
+            return Optional.of(new Stall(
+                    queued.isAfter(lastMoved) ? queued : lastMoved,
+                    "the server starts no thread for the outbox's workers"));
+        }
+        List<Call> holdingUp = calls.stream()
+                .filter(call -> !hasFreeWorker()
+                        || (!call.abandoned
+                                && (othersWait || call.deliveries.stream().anyMatch(each -> !each.keyQueue.isEmpty()))))
+                .toList();
+        if (holdingUp.isEmpty()) {
+            return Optional.empty();
+        }
+        String callees = holdingUp.stream().map(Call::callee).distinct().collect(Collectors.joining(" and "));
+        return Optional.of(new Stall(
+                lastMoved,
+                (hasFreeWorker() ? "events wait behind a call of " : "every worker is in a call of ") + callees
+                        + " that has not returned. A dump of the threads named outbox-* shows where"));
+    }
+
+    private int busy() {
+        return calls.size() - replaced;
+    }
+
+    private Delivery dequeued(Delivery delivery) {
+        count(delivery, -delivery.queuedRows);
+        return delivery;
+    }
+
+    private void count(Delivery delivery, int rows) {
+        readyRows += rows;
+        delivery.row.run.queue.waitingForWorkers += rows;
+    }
+}

@@ -1,0 +1,43 @@
+package io.outboxee.internal.consume.listener;
+
+import io.outboxee.EventEnvelope;
+import io.outboxee.internal.consume.AmbiguousEvent;
+import io.outboxee.internal.consume.Invocation;
+import io.outboxee.internal.write.inbox.Identity;
+import io.outboxee.internal.write.inbox.Sighting;
+import io.outboxee.internal.write.inbox.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Keeps from an idempotent listener what it has handled before. */
+public final class Repeats {
+
+    private Repeats() {}
+
+    /**
+     * Enters the call's events in the inbox, and returns the items of those that are no repeats.
+     *
+     * @param items one for each event
+     * @throws AmbiguousEvent unless an operator has replayed that event. The caller must roll the entries back.
+     */
+    public static <T> List<T> leaveOut(Invocation call, List<T> items, Function<List<Sighting>, List<Verdict>> inbox) {
+        List<Sighting> sightings = new ArrayList<>();
+        for (int i = 0; i < items.size(); i++) {
+            EventEnvelope event = call.events().get(i);
+            sightings.add(new Sighting(
+                    event.eventId(), Identity.of(event), call.origins().get(i).outboxId()));
+        }
+        List<Verdict> verdicts = inbox.apply(sightings);
+        List<T> fresh = new ArrayList<>();
+        for (int i = 0; i < items.size(); i++) {
+            if (verdicts.get(i) == Verdict.AMBIGUOUS && !call.origins().get(i).ambiguityAccepted()) {
+                throw new AmbiguousEvent(Verdict.AMBIGUITY);
+            }
+            if (verdicts.get(i) != Verdict.REPEAT) {
+                fresh.add(items.get(i));
+            }
+        }
+        return fresh;
+    }
+}

@@ -1,0 +1,23 @@
+package io.outboxee.internal.consume.order;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * What the registry means for this node's claims on one queue.
+ *
+ * @param mayClaim whether this node may take rows now
+ * @param blocking is given any queue, and tells whether a failed row holds back its key there
+ * @param subscriptionQueuesAhead the subscriptions' queues whose copies may have to go before the claimed rows
+ * @param listenerQueuesAhead the same for listeners' own queues
+ */
+public record ClaimRules(
+        boolean mayClaim,
+        Predicate<String> blocking,
+        List<String> subscriptionQueuesAhead,
+        List<String> listenerQueuesAhead) {
+
+    boolean blocksOnFailure(String queue) {
+        return blocking.test(queue);
+    }
+}

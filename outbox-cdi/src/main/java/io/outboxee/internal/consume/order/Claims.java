@@ -1,0 +1,231 @@
+package io.outboxee.internal.consume.order;
+
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.StoredRow;
+import io.outboxee.internal.row.UnfinishedRow;
+import io.outboxee.internal.store.ClaimRequest;
+import io.outboxee.internal.store.DeliveredRun;
+import io.outboxee.internal.store.RowOperations;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Settlement;
+import io.outboxee.internal.subscription.registry.Registry;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Leases the rows of one queue whose turn it is. This is where a key's order comes from.
+ *
+ * <p>A key's <em>head</em> is its first unfinished row. A claim takes a <em>run</em>: the head and the rows that follow
+ * it without a gap. No other claim takes a row of that key until the run is settled, because any such row has an
+ * unfinished one before it. Rows that a claim meets behind a head are <em>parked</em>, so that no claim meets them again,
+ * and whoever settles the head releases the next.
+ *
+ * <p>Two things can go wrong between transactions. A row that commits late, or is replayed, becomes the head while later
+ * rows are in a call. And a head can be settled just as its follower is parked, so that nobody releases that. Against
+ * both, each side commits first and then looks again. Of two transactions that do so, at least one sees the other.
+ *
+ * <p>That second look also reads the key's copies. Those are made only by the claim that held the key before, in the
+ * transaction that ended its lease. So once the key is known to be ours, all of them are visible.
+ */
+public final class Claims {
+    private static final int SHORTEST_PAUSE_MILLIS = 50;
+    private static final int LONGEST_PAUSE_MILLIS = 250;
+
+    private final RowTable table;
+    private final String queue;
+    private final Function<Registry, ClaimRules> rules;
+    private final RandomGenerator random;
+
+    public Claims(RowTable table, String queue, Function<Registry, ClaimRules> rules, RandomGenerator random) {
+        this.table = table;
+        this.queue = queue;
+        this.rules = rules;
+        this.random = random;
+    }
+
+    /** Commits its leases before it returns. If it throws, it may have: see {@link #abandon}. */
+    public Claim claim(ClaimRequest request) throws SQLException {
+        Draft draft = table.inTransaction(rows -> lease(rows, request));
+        if (draft.needsAdoption) {
+            table.inTransaction(rows -> {
+                rows.adopt(draft.plan.lastId());
+                return draft;
+            });
+            return new Claim(List.of(), 0, true, false, Frontier.UNKNOWN, draft.registry, new CopiesAhead());
+        }
+        if (!draft.plan.hasKeys()) {
+            return new Claim(
+                    draft.rows, 0, draft.leavesMore(), false, draft.plan.frontier(), draft.registry, new CopiesAhead());
+        }
+        return table.inTransaction(rows -> confirm(rows, request, draft));
+    }
+
+    /** Frees whatever a claim leased before it failed, which would otherwise wait out its lease. Counts the rows. */
+    public int abandon(ClaimRequest request) throws SQLException {
+        return table.inTransaction(rows -> rows.endLeases(
+                rows.leasedBy(request.token(), request.until()).stream()
+                        .map(row -> new Settlement(row.id(), row.key(), request.token(), Change.HAND_BACK, List.of()))
+                        .toList(),
+                request.now()));
+    }
+
+    private Draft lease(RowOperations rows, ClaimRequest request) throws SQLException {
+        ClaimPlan plan = new ClaimPlan(request, rows.pick(request));
+        if (plan.isEmpty()) {
+            return new Draft(plan, List.of(), Registry.EMPTY, false);
+        }
+        Registry registry = rows.registry();
+        ClaimRules inForce = rules.apply(registry);
+        if (!inForce.mayClaim()) {
+            return new Draft(ClaimPlan.nothing(request), List.of(), registry, false);
+        }
+        // A row of LaraFly's is in no key's order until it has been adopted, so nothing after it may be taken before
+        // that.
+        OptionalLong adopted = plan.hasKeys() ? rows.adoptedUpTo(plan.lastId()) : OptionalLong.of(Long.MAX_VALUE);
+        if (adopted.isEmpty() || plan.hasRowsToAdopt()) {
+            return new Draft(plan, List.of(), registry, true);
+        }
+        plan.decide(
+                rows.firstRows(plan.rowsWanted(), inForce.blocksOnFailure(queue)),
+                Math.max(adopted.getAsLong(), plan.lastId()));
+        rows.park(ids(plan.toPark().stream()), request.now());
+        List<StoredRow> leased = new ArrayList<>(rows.lease(lockable(rows, plan), request, plan::takesOver));
+        leased.sort(Comparator.comparingLong(StoredRow::outboxId).thenComparingLong(StoredRow::id));
+        // Whom the rows are owed to is read only now. A run takes along rows that have committed since the pick, and
+        // the
+        // first reading could lack a listener that was registered before one of those.
+        return new Draft(plan, leased, leased.isEmpty() ? registry : rows.registry(), false);
+    }
+
+    // Two claims that each waited for a row in the other's window would deadlock, so such rows are left out.
+    private static List<Long> lockable(RowOperations rows, ClaimPlan plan) throws SQLException {
+        List<Long> ids = ids(plan.toLease().stream());
+        List<Long> outsideWindow = ids(plan.toLease().stream().filter(plan::isOpenToOthers));
+        Set<Long> lockedByOthers = new HashSet<>(outsideWindow);
+        rows.lockIfFree(outsideWindow).forEach(lockedByOthers::remove);
+        if (!lockedByOthers.isEmpty()) {
+            ids.removeAll(lockedByOthers);
+            ids.removeAll(plan.behindGaps(new HashSet<>(ids)));
+        }
+        return ids;
+    }
+
+    /** Looks again, now that others can see our leases and parked rows. */
+    private Claim confirm(RowOperations rows, ClaimRequest request, Draft draft) throws SQLException {
+        ClaimRules inForce = rules.apply(draft.registry);
+        List<StoredRow> kept = giveBackContested(rows, request, draft);
+        Set<String> keys = keysOf(kept);
+        Set<String> parkedKeys = draft.plan.toPark().stream()
+                .map(UnfinishedRow::key)
+                .filter(key -> key != null && !keys.contains(key))
+                .collect(Collectors.toSet());
+        boolean released = KeyHeads.release(rows, parkedKeys, inForce.blocksOnFailure(queue)) > 0;
+        return new Claim(
+                kept,
+                draft.plan.toPark().size(),
+                draft.leavesMore() || released,
+                draft.plan.waitsForBusyKeys(),
+                released ? Frontier.UNKNOWN : draft.plan.frontier(),
+                draft.registry,
+                copiesAhead(rows, request, kept, inForce));
+    }
+
+    /** Gives back the keys that another claim holds too, and the rows that follow one that it won. Returns the rest. */
+    private List<StoredRow> giveBackContested(RowOperations rows, ClaimRequest request, Draft draft)
+            throws SQLException {
+        Set<String> contested = new HashSet<>();
+        for (Map.Entry<String, String> lease : rows.leasesOn(keysOf(draft.rows), request.now())) {
+            DeliveredRun finished = request.finished().get(lease.getKey());
+            if (!lease.getValue().equals(request.token())
+                    && (finished == null || !finished.token().equals(lease.getValue()))) {
+                contested.add(lease.getKey());
+            }
+        }
+        Set<Long> behindGaps =
+                draft.plan.behindGaps(draft.rows.stream().map(StoredRow::id).collect(Collectors.toSet()));
+        // The other claim may be giving back too. A random pause keeps the two from meeting again.
+        Change later = Change.waitUntil(request.now()
+                .plusMillis(SHORTEST_PAUSE_MILLIS
+                        + (long) (random.nextDouble() * (LONGEST_PAUSE_MILLIS - SHORTEST_PAUSE_MILLIS))));
+        List<StoredRow> kept = new ArrayList<>();
+        List<Settlement> givenBack = new ArrayList<>();
+        for (StoredRow row : draft.rows) {
+            if (contested.contains(row.key()) || behindGaps.contains(row.id())) {
+                givenBack.add(new Settlement(row.id(), row.key(), request.token(), later, List.of()));
+            } else {
+                kept.add(row);
+            }
+        }
+        rows.endLeases(givenBack, request.now());
+        return kept;
+    }
+
+    /**
+     * A listener's part of a copy can move from a subscription's queue to its own, and never back. Reading the queues in
+     * that same order cannot miss one that moves between two reads. So a claim on a listener's own queue reads that
+     * one again too: an earlier copy may have moved into it since the run was chosen.
+     */
+    private CopiesAhead copiesAhead(RowOperations rows, ClaimRequest request, List<StoredRow> kept, ClaimRules inForce)
+            throws SQLException {
+        Set<String> keys = keysOf(kept);
+        CopiesAhead ahead = new CopiesAhead();
+        if (keys.isEmpty() || (queue.equals(Registry.OUTBOX) && !rows.hasAnyCopy())) {
+            return ahead;
+        }
+        for (List<String> queues : List.of(inForce.subscriptionQueuesAhead(), inForce.listenerQueuesAhead())) {
+            for (String other : new TreeSet<>(rows.withCopies(queues))) {
+                boolean withFailed = inForce.blocksOnFailure(other);
+                List<UnfinishedRow> first = other.equals(queue)
+                        ? firstRowsOfOthers(rows, request, kept, withFailed)
+                        : KeyHeads.of(rows.of(other), keys, withFailed);
+                first.forEach(row -> ahead.add(other, row.key(), row.outboxId()));
+            }
+        }
+        return ahead;
+    }
+
+    /** The first rows of the claim's keys, apart from its own and those of the runs that it continues. */
+    private static List<UnfinishedRow> firstRowsOfOthers(
+            RowOperations rows, ClaimRequest request, List<StoredRow> kept, boolean withFailed) throws SQLException {
+        Set<Long> own = kept.stream().map(StoredRow::id).collect(Collectors.toCollection(HashSet::new));
+        Map<String, Integer> sizes = new HashMap<>();
+        kept.stream().map(StoredRow::key).filter(Objects::nonNull).forEach(key -> sizes.merge(key, 1, Integer::sum));
+        request.finished().forEach((key, run) -> {
+            own.addAll(run.ids());
+            sizes.computeIfPresent(key, (unused, size) -> size + run.ids().size());
+        });
+        return rows.firstRows(sizes, withFailed).values().stream()
+                .flatMap(List::stream)
+                .filter(row -> !own.contains(row.id()))
+                .toList();
+    }
+
+    private static Set<String> keysOf(List<StoredRow> rows) {
+        return rows.stream().map(StoredRow::key).filter(Objects::nonNull).collect(Collectors.toSet());
+    }
+
+    // Sorted, or two transactions that change some of the same rows could deadlock.
+    private static List<Long> ids(Stream<UnfinishedRow> rows) {
+        return rows.map(UnfinishedRow::id).sorted().collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** What the first transaction of a claim has done. */
+    private record Draft(ClaimPlan plan, List<StoredRow> rows, Registry registry, boolean needsAdoption) {
+        boolean leavesMore() {
+            return plan.leavesMore() || rows.size() < plan.toLease().size();
+        }
+    }
+}

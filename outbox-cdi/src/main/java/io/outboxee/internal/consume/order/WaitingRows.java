@@ -1,0 +1,72 @@
+package io.outboxee.internal.consume.order;
+
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Parking;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.store.RowTable;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Brings back into the claims the rows that would otherwise wait for something that no longer applies. */
+public final class WaitingRows {
+    private static final int STEP = 500;
+
+    private WaitingRows() {}
+
+    /**
+     * Makes some of them due, and counts them. Tables of the first two formats may have rows that were parked for a broker.
+     *
+     * <p>And an outbox row that failed, or waits for a retry, from the time when one subscription had it alone would block
+     * its key for all the others. Its note keeps what it was doing, so that the next claim can give that subscription a copy
+     * in the same state.
+     *
+     * * <p>The same goes for a copy that only waits for listeners which have left its subscription.
+     *
+     * @param shared whether the table is an outbox that several subscriptions share
+     * @param moved the ids of the listeners that have left the table's subscription
+     */
+    public static int makeDue(RowTable table, boolean shared, Set<String> moved, Instant now) throws SQLException {
+        return table.inTransaction(rows -> {
+            List<RowState> waiting =
+                    new ArrayList<>(rows.waiting(shared ? now : Parking.EARLIEST, Parking.EARLIEST, "", STEP));
+            if (shared) {
+                waiting.addAll(rows.failedAtSubscribers("", STEP));
+            }
+            for (String listener : moved) {
+                String owedToIt = DeliveryNote.textOfOwing(listener);
+                Stream.concat(
+                                rows.waiting(now, Parking.EARLIEST, owedToIt, STEP).stream(),
+                                rows.failedAtSubscribers(owedToIt, STEP).stream())
+                        .filter(row -> moved.containsAll(
+                                DeliveryNote.parse(row.stored().delivery()).owed()))
+                        .forEach(waiting::add);
+            }
+            waiting.sort(Comparator.comparingLong(RowState::id));
+            int changed = 0;
+            for (RowState row : waiting) {
+                DeliveryNote note = DeliveryNote.parse(row.stored().delivery());
+                if (!note.isFromLaterRelease() && rows.makeDue(row, withState(note, row), now)) {
+                    changed++;
+                }
+            }
+            return changed;
+        });
+    }
+
+    private static DeliveryNote withState(DeliveryNote note, RowState row) {
+        Instant until = row.claimedUntil();
+        if (row.status() == Status.FAILED) {
+            return note.withResumeAt(DeliveryNote.AFTER_A_REPLAY);
+        }
+        // A row that names nobody was only put off for a moment, by a claim that gave it back.
+        return until != null && until.isBefore(Parking.EARLIEST) && !note.owed().isEmpty() && note.resumeAt() == null
+                ? note.withResumeAt(until)
+                : note;
+    }
+}

@@ -1,5 +1,0 @@
-/** Whose turn it is: the one algorithm that claims and settles rows, over either store. */
-@NullMarked
-package io.outboxee.internal.engine.order;
-
-import org.jspecify.annotations.NullMarked;

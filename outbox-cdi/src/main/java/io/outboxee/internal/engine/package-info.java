@@ -1,5 +1,0 @@
-/** Claims rows, delivers them and settles them. Plain Java, driven by a clock and an executor. */
-@NullMarked
-package io.outboxee.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

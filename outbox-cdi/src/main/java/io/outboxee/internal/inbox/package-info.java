@@ -1,5 +1,0 @@
-/** Tells a repeat from another event with the same id, whatever keeps the entries. */
-@NullMarked
-package io.outboxee.internal.inbox;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How events come in. */
-@NullMarked
-package io.outboxee.internal.ingest;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package io.outboxee.internal.model;
-
-/** A key, how many rows wait on it, and the failed row that they wait for. */
-public record BlockedKey(String key, long waiting, RowRef blocker) {}

@@ -1,0 +1,29 @@
+package io.outboxee.internal.row;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker's message, ready to be stored unless the inbox knows it.
+ *
+ * @param error why it is to be stored as {@code FAILED}; null for an event that may be delivered
+ */
+public record ReceivedRow(
+        String inboxId, NewRow row, @Nullable String error) {
+
+    /** The member of an unreadable message's wrapper that holds its body. */
+    public static final String BODY_MEMBER = "base64";
+
+    public ReceivedRow(String inboxId, NewRow row) {
+        this(inboxId, row, row.headers().get(InboundMarks.UNREADABLE));
+    }
+
+    /** The JSON that is the same in each redelivery. The rest of a wrapper is the broker's, and may change. */
+    public String content() {
+        if (!row.headers().containsKey(InboundMarks.UNREADABLE)) {
+            return row.payload();
+        }
+        return RowJson.ofHeaders(
+                Map.of(BODY_MEMBER, RowJson.scalars(row.payload()).getOrDefault(BODY_MEMBER, "")));
+    }
+}

@@ -1,0 +1,102 @@
+package io.outboxee.internal.row;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row with all its columns, and what they mean. A pending row can wait for several things, and LaraFly's format has only
+ * {@code claimed_by} and {@code claimed_until} to say for which, so the rest of the row must tell.
+ *
+ * @param queue set if an operator has read it from the copies
+ */
+public record RowState(
+        StoredRow stored,
+        Status status,
+        @Nullable String error,
+        @Nullable Instant settledAt,
+        @Nullable String claimedBy,
+        @Nullable Instant claimedUntil,
+        @Nullable String queue) {
+
+    public RowState(
+            StoredRow stored,
+            Status status,
+            @Nullable String error,
+            @Nullable Instant settledAt,
+            @Nullable String claimedBy,
+            @Nullable Instant claimedUntil) {
+        this(stored, status, error, settledAt, claimedBy, claimedUntil, null);
+    }
+
+    public RowState in(@Nullable String itsQueue) {
+        return new RowState(stored, status, error, settledAt, claimedBy, claimedUntil, itsQueue);
+    }
+
+    public RowRef ref() {
+        return new RowRef(queue, stored.id());
+    }
+
+    /** The id by which operators know it, which for a copy is that of its outbox row. */
+    public long id() {
+        return queue == null ? stored.id() : stored.outboxId();
+    }
+
+    public Phase phase(Instant now) {
+        if (status != Status.PENDING) {
+            return status == Status.FAILED ? Phase.FAILED : Phase.PUBLISHED;
+        }
+        if (claimedUntil == null || claimedUntil.isBefore(now)) {
+            return Phase.DUE;
+        }
+        if (claimedBy != null) {
+            return Phase.LEASED;
+        }
+        if (claimedUntil.equals(Parking.BEHIND_KEY)) {
+            return Phase.BEHIND_KEY;
+        }
+        return wasDelayedByItsWriter() ? Phase.DELAYED : Phase.PUT_OFF;
+    }
+
+    /** When its wait or its lease ends. Null if it has neither, or is parked. */
+    public @Nullable Instant dueAt() {
+        return claimedUntil != null && claimedUntil.isBefore(Parking.EARLIEST) ? claimedUntil : null;
+    }
+
+    /**
+     * Whether it has a due time although no claim has met it, be that time past or not. Any other wait leaves a trace: a
+     * token, an attempt, an error or a note. A delayed event never has a key. {@code DelayedRows} says the same in SQL.
+     */
+    public boolean wasDelayedByItsWriter() {
+        String note = stored.delivery();
+        return dueAt() != null
+                && mayBeDelayed(stored.key(), claimedBy != null, stored.attempts())
+                && error == null
+                && (note == null || note.equals(DeliveryNote.LISTENED_JSON));
+    }
+
+    /** As much of {@link #wasDelayedByItsWriter} as a claim can tell from the few columns that it reads first. */
+    public static boolean mayBeDelayed(@Nullable String key, boolean held, int attempts) {
+        return key == null && !held && attempts == 0;
+    }
+
+    @Override
+    public String toString() {
+        return stored.toString();
+    }
+
+    /** Where a row stands at one moment. */
+    public enum Phase {
+        /** Any claim may take it. That includes a row whose lease has run out. */
+        DUE,
+        /** A node has it, in a call or waiting for one. */
+        LEASED,
+        /** It waits for the time that its writer gave it, and can still be cancelled. */
+        DELAYED,
+        /** A claim has given it back until later, as for a retry. */
+        PUT_OFF,
+        /** It is parked until an earlier event of its key has finished. */
+        BEHIND_KEY,
+        FAILED,
+        PUBLISHED
+    }
+}

@@ -1,0 +1,9 @@
+package io.outboxee.internal.store;
+
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The end of one row's lease, and the copies that are made of the row in the same transaction. */
+public record Settlement(long id, @Nullable String key, String token, Change change, List<Copy> copies) {}

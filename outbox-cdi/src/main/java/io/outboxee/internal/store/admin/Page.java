@@ -1,0 +1,11 @@
+package io.outboxee.internal.store.admin;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one step of a walk through the ids found.
+ *
+ * @param rest where to go on; null at the end
+ */
+public record Page<T>(List<T> found, @Nullable IdSpan rest) {}

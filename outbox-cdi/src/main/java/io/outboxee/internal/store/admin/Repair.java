@@ -1,0 +1,31 @@
+package io.outboxee.internal.store.admin;
+
+import io.outboxee.internal.row.Status;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Replays and discards one batch of rows. Each row is checked again as it is changed. */
+public interface Repair {
+
+    /**
+     * Returns the failed rows replayed. Each keeps its delivery note, which says who has it already. It comes back as due
+     * rather than fresh, so that a great many of them share each claim with new events instead of going first.
+     */
+    List<Long> replay(List<Long> ids) throws SQLException;
+
+    /** Of those of the rows that are unfinished. */
+    Set<String> keysOf(List<Long> ids) throws SQLException;
+
+    /**
+     * Returns the rows deleted. A leased row stays.
+     *
+     * @param status that a row must still have; null for any
+     */
+    List<Long> discard(List<Long> ids, @Nullable Status status) throws SQLException;
+
+    /** Of those of the rows that are unfinished. */
+    Map<Long, Fate> fates(List<Long> ids) throws SQLException;
+}

@@ -1,0 +1,31 @@
+package io.outboxee.internal.store.admin;
+
+import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.StoreDescription;
+import java.sql.SQLException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A store that keeps its rows for operators. Each call commits by itself, apart from any transaction of the caller's. */
+public interface SearchableStore extends Store {
+
+    StoreDescription describe() throws SQLException;
+
+    Counts counts();
+
+    /** When the database last answered anything of this store's, a write in a caller's transaction included. */
+    Instant lastAnswer();
+
+    /** Whether a failure shows that the database or a table is gone, as a time-out or an exhausted pool does not. */
+    boolean meansDown(SQLException failure);
+
+    /** Of the outbox. */
+    Search search();
+
+    Search copies();
+
+    /** For the copies in a queue, or with null for the outbox. */
+    Repair repair(@Nullable String queue);
+
+    Purge purge();
+}

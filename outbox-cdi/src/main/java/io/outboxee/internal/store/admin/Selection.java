@@ -1,0 +1,30 @@
+package io.outboxee.internal.store.admin;
+
+import io.outboxee.OutboxFilter;
+import io.outboxee.internal.row.Status;
+import io.outboxee.internal.subscription.registry.Registry;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows a search is after. The filter's ids are left to an {@link IdSpan}.
+ *
+ * @param cause if given, only rows whose error has this {@link ErrorCause#id()} or {@link ErrorCause#groupId()}
+ * @param derived rows of LaraFly's whose derived event id is the filter's
+ * @param registry tells which subscription each queue of copies belongs to
+ */
+public record Selection(OutboxFilter filter, @Nullable String cause, List<Long> derived, Registry registry) {
+
+    /** As a cause, this matches every row, and still has the search read each row's cause. */
+    public static final String ANY_CAUSE = "*";
+
+    public Optional<Status> status() {
+        return filter.status().map(status -> Status.valueOf(status.name()));
+    }
+
+    /** Whether the copies in this queue belong to the filter's subscription, or the filter names none. */
+    public boolean covers(String queue) {
+        return filter.subscription().map(registry.subscriptionOf(queue)::equals).orElse(true);
+    }
+}

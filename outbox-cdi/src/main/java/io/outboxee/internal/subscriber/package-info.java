@@ -1,5 +1,0 @@
-/** What the engine calls. */
-@NullMarked
-package io.outboxee.internal.subscriber;
-
-import org.jspecify.annotations.NullMarked;

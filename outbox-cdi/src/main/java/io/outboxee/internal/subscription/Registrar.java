@@ -1,0 +1,239 @@
+package io.outboxee.internal.subscription;
+
+import io.outboxee.internal.store.SubscriptionStore;
+import io.outboxee.internal.subscription.registry.RegisteredListener;
+import io.outboxee.internal.subscription.registry.Registration;
+import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.subscription.registry.SubscriptionState;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Decides how this node changes the registry. A registration goes through three stages.
+ *
+ * <ol>
+ *   <li>It is made by the first node that has the listener, before that node claims anything.
+ *   <li>It <em>ends</em> once its nodes are gone and a node that started later runs without it. Until then the listener
+ *       may only be away, and its events are kept. Afterwards it is still owed the events up to that moment.
+ *   <li>It is dropped when none of those events is left.
+ * </ol>
+ *
+ * <p>No clock is compared with another. A node counts as gone when it has said so, or when its heartbeat has stood still
+ * through several of ours, which neither a wrong clock nor an outage of the database can bring about.
+ */
+public final class Registrar {
+    public static final Duration HEARTBEAT = Duration.ofSeconds(5);
+
+    private static final int SILENT_HEARTBEATS = 6;
+
+    private final Membership node;
+    private final SubscriptionStore store;
+    private Map<List<Object>, Long> firstSeenAtBeat = Map.of();
+    private Map<List<Object>, Long> lastIdAtRemoval = Map.of();
+    private Instant lastBeat = Instant.MIN;
+    private long beats;
+    private long generation;
+
+    public Registrar(Membership node, SubscriptionStore store) {
+        this.node = node;
+        this.store = store;
+    }
+
+    public boolean isDue(Registry registry, Instant now) {
+        return !node.members().isEmpty() && (isTimeForBeat(now) || !node.isNamedIn(registry));
+    }
+
+    private boolean isTimeForBeat(Instant now) {
+        return !now.isBefore(lastBeat.plus(HEARTBEAT)) || now.isBefore(lastBeat);
+    }
+
+    /**
+     * The registry after a heartbeat. If it is saved, {@link #saved} must follow.
+     *
+     * @throws SchemaMismatch if this application collides with another
+     */
+    public Registry updated(Registry before, Instant now) throws SQLException {
+        if (beats == 0) {
+            Collisions.check(node, before, now);
+            generation =
+                    1 + own(before).mapToLong(Registration::generation).max().orElse(0);
+        }
+        Registry after = withoutSilentNodes(before);
+        for (String name : node.subscriptions()) {
+            after = after.with(
+                    joined(after.find(name).orElse(SubscriptionState.unregistered(name, node.owner())), now));
+        }
+        // A listener's old registration says up to which event its old subscription may have copies for it. That is
+        // only
+        // known once the new one has been committed.
+        boolean registered = node.isNamedIn(before);
+        after = ended(
+                after,
+                each -> each.nodes().isEmpty()
+                        && each.generation() < generation
+                        && (registered
+                                || !(node.has(each.subscriber())
+                                        || each.subscriber().equals(Registration.ANY))));
+        return withoutFinished(after);
+    }
+
+    public void saved(Instant now) {
+        if (isTimeForBeat(now)) {
+            beats++;
+            lastBeat = now;
+        }
+    }
+
+    /**
+     * The first step of a clean stop. It ends the registrations that only this node still has, if a later one runs without
+     * them, so that no more events are kept for those listeners.
+     */
+    public Registry stopping(Registry before) throws SQLException {
+        long latest = own(before)
+                .filter(each -> each.nodes().keySet().stream().anyMatch(other -> !other.equals(node.node())))
+                .mapToLong(Registration::generation)
+                .max()
+                .orElse(0);
+        return ended(before, each -> each.nodes().keySet().equals(Set.of(node.node())) && each.generation() < latest);
+    }
+
+    /** The last step of a clean stop, after which this node counts as gone. */
+    public Registry stopped(Registry before) {
+        return changed(before, (state, each) -> without(each, node.node()::equals));
+    }
+
+    private SubscriptionState joined(SubscriptionState state, Instant now) {
+        List<Registration> registrations = new ArrayList<>(state.registrations());
+        for (Membership.Member member : node.members()) {
+            if (member.subscription().equals(state.name())) {
+                Optional<Registration> known =
+                        registrations.stream().filter(member::is).findFirst();
+                Map<String, Instant> nodes =
+                        new HashMap<>(known.map(Registration::nodes).orElse(Map.of()));
+                nodes.put(node.node(), now);
+                registrations.removeIf(member::is);
+                registrations.add(new Registration(
+                        member.id(),
+                        member.types(),
+                        node.application(),
+                        Math.max(generation, known.map(Registration::generation).orElse(0L)),
+                        Map.copyOf(nodes),
+                        known.map(Registration::registeredAt).orElse(now),
+                        Registration.OPEN));
+            }
+        }
+        return state.withRegistrations(registrations)
+                .seenBy(node.owner(), node.consumed().contains(state.name()) ? now : null);
+    }
+
+    private Registry withoutSilentNodes(Registry registry) {
+        Map<List<Object>, Long> seen = new HashMap<>();
+        Registry heard = changed(
+                registry,
+                (state, each) -> without(each, other -> {
+                    List<Object> heartbeat =
+                            List.of(other, Objects.requireNonNull(each.nodes().get(other)));
+                    return beats
+                                    - seen.computeIfAbsent(
+                                            heartbeat, unused -> firstSeenAtBeat.getOrDefault(heartbeat, beats))
+                            >= SILENT_HEARTBEATS;
+                }));
+        firstSeenAtBeat = seen;
+        return heard;
+    }
+
+    private Registry ended(Registry registry, Predicate<Registration> which) throws SQLException {
+        Predicate<Registration> open = each -> !each.hasEnded() && which.test(each);
+        if (own(registry).noneMatch(open)) {
+            return registry;
+        }
+        long lastId = store.lastOutboxId();
+        return changed(
+                registry,
+                (state, each) -> open.test(each) && !isStillWhereItsEventsGo(registry, state, each, open)
+                        ? each.endedAfter(lastId)
+                        : each);
+    }
+
+    /** A listener's newest registration names its subscription, also for nodes that have the listener in another. */
+    private static boolean isStillWhereItsEventsGo(
+            Registry registry, SubscriptionState state, Registration registration, Predicate<Registration> ending) {
+        return registry.listenersIn(state.name())
+                .filter(listener -> listener.id().equals(registration.subscriber()))
+                .map(listener -> listener.places().stream()
+                        .filter(place -> !place.registration().hasEnded() && !ending.test(place.registration()))
+                        .map(RegisteredListener.Place::subscription)
+                        .toList())
+                .anyMatch(left -> !left.isEmpty() && !left.contains(state.name()));
+    }
+
+    private Registry withoutFinished(Registry registry) throws SQLException {
+        Map<List<Object>, Long> removed = new HashMap<>();
+        Registry after = registry;
+        for (SubscriptionState state : registry.ownedBy(node.owner()).toList()) {
+            List<Registration> kept = new ArrayList<>();
+            for (Registration each : state.registrations()) {
+                if (!each.isRemoved() || !isFinished(registry, state, each, removed)) {
+                    kept.add(each);
+                }
+            }
+            boolean unused = kept.isEmpty() && !state.isHeld() && !store.hasRowsUpTo(state.name(), Long.MAX_VALUE);
+            after = unused ? after.without(state.name()) : after.with(state.withRegistrations(kept));
+        }
+        lastIdAtRemoval = removed;
+        return after;
+    }
+
+    /** The queues are read in the order in which an event moves through them, so that none slips by. */
+    private boolean isFinished(
+            Registry registry, SubscriptionState state, Registration registration, Map<List<Object>, Long> removed)
+            throws SQLException {
+        // Its last node may have written events after it had ended, which say that they have a listener.
+        List<Object> identity = List.of(state.name(), registration.subscriber(), registration.lastOutboxId());
+        long lastWritten = lastIdAtRemoval.containsKey(identity) ? lastIdAtRemoval.get(identity) : store.lastOutboxId();
+        removed.put(identity, lastWritten);
+        RegisteredListener listener = registry.listeners().stream()
+                .filter(each -> each.owner().equals(node.owner()) && each.id().equals(registration.subscriber()))
+                .findFirst()
+                .orElseThrow();
+        // Without its newest registration, a listener would fall back to a subscription that it has left.
+        boolean holdsItsPlace = listener.subscription().equals(state.name())
+                && !listener.isCurrent()
+                && listener.places().stream()
+                        .anyMatch(place -> !place.subscription().equals(state.name()));
+        return !holdsItsPlace
+                && !store.hasRowsUpTo(Registry.OUTBOX, Math.max(lastWritten, registration.lastOutboxId()))
+                && !store.hasRowsUpTo(state.name(), registration.lastOutboxId())
+                && !store.hasRowsUpTo(listener.ownQueue(), registration.lastOutboxId());
+    }
+
+    private Stream<Registration> own(Registry registry) {
+        return registry.ownedBy(node.owner()).flatMap(state -> state.registrations().stream());
+    }
+
+    private Registry changed(Registry registry, BiFunction<SubscriptionState, Registration, Registration> change) {
+        return new Registry(registry.subscriptions().stream()
+                .map(state -> state.owner().equals(node.owner())
+                        ? state.withRegistrations(state.registrations().stream()
+                                .map(each -> change.apply(state, each))
+                                .toList())
+                        : state)
+                .toList());
+    }
+
+    private static Registration without(Registration registration, Predicate<String> gone) {
+        Map<String, Instant> nodes = new HashMap<>(registration.nodes());
+        return nodes.keySet().removeIf(gone) ? registration.withNodes(nodes) : registration;
+    }
+}

@@ -1,0 +1,115 @@
+package io.outboxee.internal.subscription.registry;
+
+import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.row.TypePatterns;
+import jakarta.json.JsonArrayBuilder;
+import jakarta.json.JsonNumber;
+import jakarta.json.JsonObject;
+import jakarta.json.JsonObjectBuilder;
+import jakarta.json.JsonString;
+import jakarta.json.spi.JsonProvider;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * That some nodes have a subscriber in a subscription, for these types.
+ *
+ * @param subscriber its id, or {@link #ANY}
+ * @param application the name under which its nodes are deployed; empty if that is unknown
+ * @param generation that of the latest node to have it. Each node that starts takes the next number, so no clock is
+ *     needed to tell which of two started later.
+ * @param nodes the nodes that have it, each with the time of its last heartbeat by its own clock
+ * @param lastOutboxId once it has ended, the last event that it is owed; until then {@link #OPEN}
+ */
+public record Registration(
+        String subscriber,
+        TypePatterns types,
+        String application,
+        long generation,
+        Map<String, Instant> nodes,
+        Instant registeredAt,
+        long lastOutboxId) {
+
+    /** In tables of the second format, this id stands for all subscribers of an application that had not registered. */
+    public static final String ANY = "*";
+
+    public static final long OPEN = Long.MAX_VALUE;
+
+    // The second format kept one time for all the nodes of a registration.
+    private static final String UNNAMED_NODES = "";
+    private static final JsonProvider JSON = JsonProvider.provider();
+
+    public boolean isOf(String id, TypePatterns wanted) {
+        return subscriber.equals(id) && types.patterns().equals(wanted.patterns());
+    }
+
+    public boolean hasEnded() {
+        return lastOutboxId != OPEN;
+    }
+
+    /** Whether it has ended, and no node is still finishing its events. */
+    public boolean isRemoved() {
+        return hasEnded() && nodes.isEmpty();
+    }
+
+    public Registration withNodes(Map<String, Instant> changed) {
+        return new Registration(
+                subscriber, types, application, generation, Map.copyOf(changed), registeredAt, lastOutboxId);
+    }
+
+    public Registration endedAfter(long outboxId) {
+        return new Registration(subscriber, types, application, generation, nodes, registeredAt, outboxId);
+    }
+
+    /** When a node last said that it has it. */
+    public Instant seenAt() {
+        return nodes.values().stream().max(Comparator.naturalOrder()).orElse(registeredAt);
+    }
+
+    public static String toJson(List<Registration> all) {
+        JsonArrayBuilder array = JSON.createArrayBuilder();
+        for (Registration each : all) {
+            JsonObjectBuilder nodes = JSON.createObjectBuilder();
+            new TreeMap<>(each.nodes).forEach((node, seen) -> nodes.add(node, seen.toString()));
+            JsonObjectBuilder json = JSON.createObjectBuilder()
+                    .add("id", each.subscriber)
+                    .add("types", JSON.createArrayBuilder(each.types.patterns()))
+                    .add("registered", each.registeredAt.toString())
+                    .add("seen", each.seenAt().toString())
+                    .add("application", each.application)
+                    .add("generation", each.generation)
+                    .add("nodes", nodes);
+            array.add(each.hasEnded() ? json.add("lastOutboxId", each.lastOutboxId) : json);
+        }
+        return array.build().toString();
+    }
+
+    /** Throws on damaged text: a guess could leave a subscriber without its events. */
+    public static List<Registration> parse(String json) {
+        return RowJson.tree(json).asJsonArray().getValuesAs(JsonObject.class).stream()
+                .map(Registration::of)
+                .toList();
+    }
+
+    private static Registration of(JsonObject json) {
+        String id = json.getString("id");
+        Map<String, Instant> nodes = new HashMap<>();
+        if (json.get("nodes") instanceof JsonObject named) {
+            named.keySet().forEach(node -> nodes.put(node, Instant.parse(named.getString(node))));
+        } else if (!id.equals(ANY)) {
+            nodes.put(UNNAMED_NODES, Instant.parse(json.getString("seen")));
+        }
+        return new Registration(
+                id,
+                TypePatterns.of(json.getJsonArray("types").getValuesAs(JsonString::getString)),
+                json.getString("application", ""),
+                json.getInt("generation", 0),
+                Map.copyOf(nodes),
+                Instant.parse(json.getString("registered")),
+                json.get("lastOutboxId") instanceof JsonNumber last ? last.longValue() : OPEN);
+    }
+}
