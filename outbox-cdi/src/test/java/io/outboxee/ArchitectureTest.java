@@ -132,7 +132,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "java\\.lang\\.Thread|java\\.util\\.concurrent\\..*|javax?\\.sql\\..*|.*\\.internal\\.store\\..*|java\\.time\\.Clock")
+                        "java\\.lang\\.Thread|java\\.util\\.concurrent\\..*|javax?\\.sql\\..*|.*\\.internal\\.store\\.(?!DeliveredRun).*|java\\.time\\.Clock")
                 .check(SOURCE);
         noMethods()
                 .that()

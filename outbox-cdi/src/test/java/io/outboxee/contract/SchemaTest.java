@@ -45,9 +45,7 @@ class SchemaTest extends OwnDatabase {
         node.drain();
 
         assertThat(node.engine.awaitSchema(Duration.ZERO)).isTrue();
-        assertThat(listener.calls)
-                .as("%s %s", node.engine.status(), db.rows("SELECT * FROM firefly_eda_outbox"))
-                .hasSize(1);
+        assertThat(listener.calls).hasSize(1);
     }
 
     @Test

@@ -85,6 +85,11 @@ public final class Task {
 
     /** One round on the caller's thread, unless one is running or the task is pausing after a failure. */
     void runHere() {
+        attempt();
+        afterRound.run();
+    }
+
+    private void attempt() {
         Instant began = runner.now();
         if (!backoff.isOver(began) || !oneAtATime.tryLock()) {
             return;
@@ -100,7 +105,6 @@ public final class Task {
             busySince = null;
             oneAtATime.unlock();
         }
-        afterRound.run();
     }
 
     private void start() {
@@ -120,12 +124,13 @@ public final class Task {
     private void round() {
         int served = requests.get();
         try {
-            runHere();
+            attempt();
         } finally {
             if (requests.addAndGet(-served) > 0) {
                 submit();
             }
         }
+        afterRound.run();
     }
 
     private void failed(Instant began, Throwable thrown) {

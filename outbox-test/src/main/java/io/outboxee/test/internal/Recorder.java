@@ -1,6 +1,5 @@
 package io.outboxee.test.internal;
 
-import io.opentelemetry.api.trace.Span;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.consume.listener.Tracing;
 import java.util.List;
