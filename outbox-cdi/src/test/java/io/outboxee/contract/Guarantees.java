@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * was registered for its type when it committed, and again to those that it is backfilled for.
  */
 final class Guarantees {
-    private static final String EVERYBODY = "*";
+    static final String EVERYBODY = "*";
     private static final String REMOVED = "which the application no longer has";
 
     /** Every call, in order. */
@@ -234,7 +234,7 @@ final class Guarantees {
         long claimBegan = call.lease == null ? 1 : claimsBegan.getOrDefault(call.lease.token(), 1L);
         for (Fired earlier : event.follows) {
             boolean overtakes = earlier.debtsTo(listener)
-                            .anyMatch(debt -> debt.goesFirstFrom < claimBegan
+                            .anyMatch(debt -> debt.goesFirstFrom() < claimBegan
                                     && !earlier.isPaid(debt)
                                     && !mayBePassed(earlier, debt))
                     && aheadInBatch.stream().noneMatch(other -> other.event.equals(earlier));
@@ -262,9 +262,10 @@ final class Guarantees {
     }
 
     private boolean mayBePassed(Fired event, Debt debt) {
-        return event.wasDiscarded(debt.listener, debt.since)
-                || (!blockOnFailure && (event.failedFor.contains(debt.listener) || event.failedFor.contains(EVERYBODY)))
-                || deployments.mayHaveBeenRemoved(debt.listener, event.row.eventType(), debt.since);
+        return event.wasDiscarded(debt.listener(), debt.since())
+                || (!blockOnFailure
+                        && (event.failedFor.contains(debt.listener()) || event.failedFor.contains(EVERYBODY)))
+                || deployments.mayHaveBeenRemoved(debt.listener(), event.row.eventType(), debt.since());
     }
 
     /** Reads the rows after somebody has acted: only its holder may end a live lease. */
@@ -359,8 +360,8 @@ final class Guarantees {
                     () -> event + " is stored but was never committed");
             for (Debt debt : event.debts) {
                 require(
-                        isAccountedFor(event, debt.listener, debt.since, new HashSet<>()),
-                        () -> event + " was lost for " + debt.listener);
+                        isAccountedFor(event, debt.listener(), debt.since(), new HashSet<>()),
+                        () -> event + " was lost for " + debt.listener());
             }
         }
         check();
@@ -459,55 +460,4 @@ final class Guarantees {
 
     /** A backfill under way, with the events that it is to bring and the listeners that wanted each when it began. */
     record Backfilling(String subscription, long began, Map<Fired, List<String>> history) {}
-
-    /**
-     * That a listener is to get an event.
-     *
-     * @param since a delivery before this moment does not count
-     * @param goesFirstFrom claims that begin after this moment must not pass the event
-     */
-    private record Debt(String listener, long since, long goesFirstFrom) {}
-
-    /** An event, and what has become of it for each listener. */
-    static final class Fired {
-        private final NewRow row;
-        private final List<Fired> follows;
-        private final long firedAt;
-        private final Instant storedAt;
-        private final List<Debt> debts = new ArrayList<>();
-        private final Set<String> calledFor = new HashSet<>();
-        private final Set<String> failedFor = new HashSet<>();
-        private final Map<String, Long> receivedAt = new HashMap<>();
-        private final Map<String, Long> discardedAt = new HashMap<>();
-        private boolean committed;
-        private boolean mayBeBackfilled;
-
-        private Fired(NewRow row, List<Fired> follows, long firedAt, Instant storedAt) {
-            this.row = row;
-            this.follows = follows;
-            this.firedAt = firedAt;
-            this.storedAt = storedAt;
-        }
-
-        private boolean hasKeyOf(NewRow other) {
-            return row.partitionKey() != null && row.partitionKey().equals(other.partitionKey());
-        }
-
-        private Stream<Debt> debtsTo(String listener) {
-            return debts.stream().filter(debt -> debt.listener.equals(listener));
-        }
-
-        private boolean isPaid(Debt debt) {
-            return receivedAt.getOrDefault(debt.listener, 0L) >= debt.since;
-        }
-
-        private boolean wasDiscarded(String listener, long since) {
-            return discardedAt.containsKey(EVERYBODY) || discardedAt.getOrDefault(listener, 0L) >= since;
-        }
-
-        @Override
-        public String toString() {
-            return row.eventId() + "(" + row.eventType() + "," + row.partitionKey() + ")";
-        }
-    }
 }

@@ -62,13 +62,13 @@ public class Controls extends HttpServlet {
 
     public enum Command {
         CREATE_TABLE,
-        CREATE_SUBSCRIPTION_TABLES,
+
         STORE,
         EXPECT,
         START_ENGINE,
         START_SUBSCRIPTIONS,
         START_LIMIT,
-        START_ROUTING_LIMIT,
+
         START_DB_SCHEDULER,
         START_BOOKING_DB_SCHEDULER,
         START_BARE_LEDGER,
@@ -105,10 +105,7 @@ public class Controls extends HttpServlet {
                 engines.createTable(JSONB.fromJson(body, Consumer.class).table());
                 yield DONE;
             }
-            case CREATE_SUBSCRIPTION_TABLES -> {
-                engines.createWithSubscriptions(JSONB.fromJson(body, String.class));
-                yield DONE;
-            }
+
             case STORE -> {
                 checkout.store(JSONB.fromJson(body, Specimen.class));
                 yield DONE;
@@ -120,8 +117,7 @@ public class Controls extends HttpServlet {
             case START_ENGINE -> start(() -> engines.start(JSONB.fromJson(body, Consumer.class)));
             case START_LIMIT -> start(() -> Limit.start(peers, JSONB.fromJson(body, String.class), outbox.executor()));
             case START_SUBSCRIPTIONS -> start(() -> engines.start(JSONB.fromJson(body, Subscribed.class)));
-            case START_ROUTING_LIMIT ->
-                start(() -> RoutingLimit.start(peers, JSONB.fromJson(body, Subscribed.class), outbox.executor()));
+
             case START_DB_SCHEDULER ->
                 start(() ->
                         DbScheduler.start(peers, threads, JSONB.fromJson(body, Tuning.class), Tally.current()::listen));

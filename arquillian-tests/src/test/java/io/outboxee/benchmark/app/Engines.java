@@ -66,11 +66,6 @@ public class Engines {
         store(table, SchemaMode.MIGRATE).prepare();
     }
 
-    public void createWithSubscriptions(String table) throws SQLException {
-        createTable(table);
-        store(table, SchemaMode.MIGRATE).prepare();
-    }
-
     public AutoCloseable start(Consumer consumer) {
         return start(consumer, subscribers());
     }

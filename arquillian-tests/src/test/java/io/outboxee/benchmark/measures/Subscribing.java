@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.outboxee.benchmark.app.Controls.Command;
 import io.outboxee.benchmark.app.Messages.Condition;
+import io.outboxee.benchmark.app.Messages.Consumer;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Heard;
 import io.outboxee.benchmark.app.Messages.Load;
@@ -30,7 +31,7 @@ import java.util.stream.IntStream;
 /** What several subscriptions cost, and whether a sick one slows a healthy one. */
 final class Subscribing {
 
-    private static final String TABLE = "routed_outbox";
+    private static final String TABLE = "shared_outbox";
     private static final String COPIES = TABLE + "_deliveries";
     private static final Subscribed THREE = new Subscribed(TABLE, List.of(MAIL, SEARCH), Condition.HEALTHY);
 
@@ -41,6 +42,9 @@ final class Subscribing {
     private final Database database;
     private final Node node;
 
+    /** In the latest drain. */
+    private long copiesMade;
+
     private Subscribing(Arena arena) {
         this.arena = arena;
         database = arena.database();
@@ -48,31 +52,48 @@ final class Subscribing {
     }
 
     static List<Figure> measure(Arena arena) {
-        arena.node().tell(Command.CREATE_SUBSCRIPTION_TABLES, TABLE);
+        arena.node().tell(Command.CREATE_TABLE, new Consumer(TABLE, 0));
         Subscribing measure = new Subscribing(arena);
-        List<Figure> figures = new ArrayList<>(List.of(measure.throughput()));
+        List<Figure> figures = new ArrayList<>(measure.throughput());
         figures.addAll(measure.isolation());
         figures.add(measure.latency());
         figures.add(measure.idle());
         return figures;
     }
 
-    private Figure throughput() {
+    private List<Figure> throughput() {
         String title = "Three subscriptions";
+        String single = "one subscription";
+        List<Double> copied = new ArrayList<>();
         Rounds rounds = new Rounds(arena.options())
-                .turn(title, round -> drainThree(Command.START_SUBSCRIPTIONS, round.size(30_000, SLICE)))
-                .turn(Throughput.LIMIT, round -> drainThree(Command.START_ROUTING_LIMIT, round.size(10_000, SLICE)))
+                .turn(title, round -> {
+                    int count = round.size(30_000, SLICE);
+                    double rate = rateOfTheSlowest(drain(THREE, count));
+                    if (!round.isWarmUp()) {
+                        copied.add(100.0 * copiesMade / count);
+                    }
+                    return rate;
+                })
+                .turn(
+                        single,
+                        round -> rateOfTheSlowest(
+                                drain(new Subscribed(TABLE, List.of(), Condition.HEALTHY), round.size(30_000, SLICE))))
                 .play();
-        return Figure.of(title, "deliveries/s", rounds.scores(title))
-                .against(Throughput.LIMIT, rounds.scores(Throughput.LIMIT))
-                .atLeast(0.6);
+        return List.of(
+                Figure.rate(title, rounds.scores(title))
+                        .against(single, rounds.scores(single))
+                        .atLeast(0.6),
+                Figure.of("Copies made for three healthy subscriptions", "per 100 events", copied)
+                        .atMost(1));
     }
 
     // All start together, so the slowest one's time is that of the whole.
-    private double drainThree(Command start, int count) {
-        List<Deliveries> each = drain(start, THREE, count);
-        return each.size()
-                * each.stream().mapToDouble(Deliveries::perSecond).min().orElseThrow();
+    private static double rateOfTheSlowest(List<Deliveries> each) {
+        return each.stream().mapToDouble(Deliveries::perSecond).min().orElseThrow();
+    }
+
+    private long nextCopyId() {
+        return Long.parseLong(database.text("SELECT nextval(pg_get_serial_sequence('" + COPIES + "', 'id'))"));
     }
 
     private List<Figure> isolation() {
@@ -93,21 +114,21 @@ final class Subscribing {
 
     private double beside(Condition other, Rounds.Round round) {
         Subscribed two = new Subscribed(TABLE, List.of(MAIL), other);
-        return drain(Command.START_SUBSCRIPTIONS, two, round.size(10_000, 30_000))
-                .get(0)
-                .perSecond();
+        return drain(two, round.size(10_000, 30_000)).get(0).perSecond();
     }
 
     /** Requires that each healthy subscription got every event, and that a sick one was tried and still holds all. */
-    private List<Deliveries> drain(Command start, Subscribed wanted, int count) {
+    private List<Deliveries> drain(Subscribed wanted, int count) {
         clear();
         arena.rows(false).insertInto(TABLE, 0, count);
         new Drains(arena).ready(TABLE);
         node.tell(Command.EXPECT, Expectation.UNORDERED);
-        node.tell(start, wanted);
+        long firstCopyId = nextCopyId();
+        node.tell(Command.START_SUBSCRIPTIONS, wanted);
         boolean healthy = wanted.condition() == Condition.HEALTHY;
         List<Deliveries> each = collect(node, healthy ? wanted.others() : List.of(), count);
         Drains.requireAcknowledged(each.get(0), database.count(TABLE, "PUBLISHED"));
+        copiesMade = nextCopyId() - firstCopyId - 1;
         long left = copies(COPIES, "TRUE");
         check(left == (healthy ? 0 : count), left + " copies of " + count + " events are left");
         if (!healthy) {
