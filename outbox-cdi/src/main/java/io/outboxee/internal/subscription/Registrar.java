@@ -61,7 +61,7 @@ public final class Registrar {
     /**
      * The registry after a heartbeat. If it is saved, {@link #saved} must follow.
      *
-     * @throws SchemaMismatch if this application collides with another
+     * @throws io.outboxee.internal.store.SchemaMismatch if this application collides with another
      */
     public Registry updated(Registry before, Instant now) throws SQLException {
         if (beats == 0) {
