@@ -47,7 +47,7 @@ final class OutcomeBuffer {
     }
 
     boolean isDue(int batchSize, Instant now) {
-        boolean enough = backlog && batchSize > 1
+        boolean enough = (backlog && batchSize > 1)
                 ? rows.size() >= BATCHES_PER_WRITE * batchSize
                 : (callsRanOut && pause.isOver(now)) || rows.size() >= batchSize;
         return keysFreed || (!rows.isEmpty() && (urgent || enough));

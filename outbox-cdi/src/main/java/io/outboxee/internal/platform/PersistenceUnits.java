@@ -26,7 +26,7 @@ public record PersistenceUnits(List<Unit> units) {
 
     private static final String FILE = "META-INF/persistence.xml";
 
-    /** @param dataSource its JNDI name, as the file spells it */
+    /** A unit, and the JNDI name of its data source as the file spells it. */
     public record Unit(String name, String dataSource) {}
 
     /** Reads every file that one of these class loaders sees. In an EAR, no single one sees them all. */
