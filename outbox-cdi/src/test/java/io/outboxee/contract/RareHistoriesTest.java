@@ -4,10 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.consume.order.Settled;
+import io.outboxee.internal.consume.order.Settlements;
+import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.Copy;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.ClaimRange;
 import io.outboxee.internal.store.ClaimRequest;
+import io.outboxee.internal.store.RowTable;
+import io.outboxee.internal.store.Settlement;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.internal.subscription.Backfills;
+import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -15,6 +24,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Histories that have broken a guarantee, and are too rare to leave to the seeds of {@link HistoriesTest}. */
@@ -97,6 +107,55 @@ class RareHistoriesTest {
 
         assertThat(slow.ids()).containsExactly("e");
         assertThat(next.ids()).isEmpty();
+    }
+
+    @Test
+    void aBackfillDoesNotPutALeasedRowAheadOfAFailedOne() throws SQLException {
+        node(Listener.named("listener")).drain();
+        store.append(Contract.events("e", 2, "k"));
+        claim("holder");
+        Settlements.write(
+                store.table(Registry.OUTBOX),
+                List.of(new Settlement(1, "k", "holder", Change.fail("no good"), List.of())),
+                clock.instant());
+
+        backfill("default", Instant.EPOCH);
+
+        assertThat(store.rows("default")).isEmpty();
+    }
+
+    @Test
+    void noRowIsCopiedBehindOneThatWentToAnotherClaim() throws SQLException {
+        store.append(Contract.events("e", 2, "k"));
+        claim("late");
+        RowTable outbox = store.table(Registry.OUTBOX);
+        Settlements.write(
+                outbox, List.of(new Settlement(1, "k", "late", Change.HAND_BACK, List.of())), clock.instant());
+
+        Settled settled = Settlements.write(
+                outbox,
+                Stream.of(1, 2)
+                        .map(id -> new Settlement(
+                                id,
+                                "k",
+                                "late",
+                                Change.PUBLISH,
+                                List.of(new Copy(id, "mail", DeliveryNote.forListeners(List.of("mail"))))))
+                        .toList(),
+                clock.instant());
+
+        assertThat(settled.lost()).isEqualTo(2);
+        assertThat(store.rows("mail")).isEmpty();
+        assertThat(store.rows(Registry.OUTBOX))
+                .allMatch(row -> row.status() == Status.PENDING && row.claimedBy() == null);
+    }
+
+    private void claim(String token) throws SQLException {
+        Instant now = clock.instant();
+        assertThat(Contract.claims(store)
+                        .claim(new ClaimRequest(token, 10, 5, 10, now, now.plusSeconds(60), ClaimRange.ALL, Map.of()))
+                        .rows())
+                .hasSize(2);
     }
 
     private void backfill(String subscription, Instant since) throws SQLException {
