@@ -69,7 +69,7 @@ interface World {
 
         /** Those that its note says it is still for. */
         List<String> listeners() {
-            return Stream.concat(note.routedTo().stream(), note.owed().stream())
+            return Stream.concat(note.madeFor().stream(), note.owed().stream())
                     .distinct()
                     .filter(each -> !note.done().contains(each))
                     .toList();

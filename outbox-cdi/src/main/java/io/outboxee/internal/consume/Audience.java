@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one reading of the registry means for this node: which queues it consumes, and whom a row is owed to. */
+/**
+ * Interprets one snapshot of the registry for this node: which queues it consumes, and which listeners a row is owed
+ * to.
+ */
 final class Audience {
     private static final int MOST_CACHED_TYPES = 10_000;
 
@@ -58,7 +61,7 @@ final class Audience {
         return registry;
     }
 
-    /** The subscription that has a queue's rows to itself. Empty for the outbox while several share it. */
+    /** The only subscription that reads a queue. Empty for the outbox while several subscriptions share it. */
     Optional<String> subscriptionOf(String queue) {
         return queue.equals(Registry.OUTBOX)
                 ? Optional.ofNullable(sole).map(SubscriptionState::name)
@@ -82,7 +85,7 @@ final class Audience {
         if (state.isEmpty()) {
             return queue.equals(Registry.OUTBOX) && !node.consumed().isEmpty();
         }
-        // The copies of a listener that has been removed are for any node of its application to end.
+        // Any node of the application may claim the copies of a removed listener, to redirect or fail them.
         List<RegisteredListener> listeners =
                 listenersOf(queue.equals(Registry.OUTBOX) ? state.get().name() : queue);
         return state.get().owner().equals(node.owner())
@@ -110,7 +113,8 @@ final class Audience {
     }
 
     private ClaimRules makeRules(String queue) {
-        // Any listener may stand in for one that has been removed, and must then not pass its own earlier copies.
+        // Any listener may get the copies of a removed one. It must not overtake its own earlier copies then, so the
+        // claim checks the queues of all listeners.
         boolean forAll = queue.equals(Registry.OUTBOX)
                 || listenersOf(queue).stream()
                         .anyMatch(each -> isPlaceholder(each) || each.any(Registration::isRemoved));
@@ -149,7 +153,7 @@ final class Audience {
                         .toList();
     }
 
-    /** Whether some listener is registered for exactly this type, as the writer of a row may say that it had one. */
+    /** Whether some listener is registered for exactly this type. See {@link DeliveryNote#listened}. */
     boolean hasListenerFor(String eventType) {
         return cached(
                 listenedFor,
@@ -189,12 +193,12 @@ final class Audience {
 
     /** The listeners that still lack a copy, by the subscription that they are in now. */
     List<Share> sharesOfCopy(String queue, StoredRow row, DeliveryNote note) {
-        boolean forAll = note.routedTo().isEmpty() || note.routedTo().contains(Registration.ANY);
+        boolean forAll = note.madeFor().isEmpty() || note.madeFor().contains(Registration.ANY);
         Stream<String> wanting = ownListeners.values().stream()
                 .filter(each -> forAll && each.stillHears(row.eventType()) && InboundMarks.mayReach(row, each.id()))
                 .map(RegisteredListener::id);
         return shares(
-                Stream.of(wanting, note.routedTo().stream(), note.owed().stream())
+                Stream.of(wanting, note.madeFor().stream(), note.owed().stream())
                         .flatMap(ids -> ids)
                         .distinct()
                         .filter(id ->
@@ -203,7 +207,7 @@ final class Audience {
                 row);
     }
 
-    /** One that is no longer registered has no queue of its own, and counts as removed from the given subscription. */
+    /** Finds a listener by id. One that is no longer registered counts as removed from the given subscription. */
     private RegisteredListener listener(String id, String subscription) {
         RegisteredListener known = ownListeners.get(id);
         String home = registry.find(subscription).isPresent()
@@ -238,7 +242,7 @@ final class Audience {
                 .toList();
     }
 
-    /** The subscription in whose name something is reported that concerns them all. */
+    /** This application's default subscription, under which a failure of a whole outbox row is reported. */
     String ownDefault() {
         return node.owner();
     }
@@ -251,7 +255,7 @@ final class Audience {
         return listener.id().equals(Registration.ANY);
     }
 
-    // An application may put ids into its event types, so there is no end to them.
+    // The cache is bounded, because an application that puts ids into its event types would fill the heap.
     private static <T> T cached(Map<String, T> cache, String eventType, Function<String, T> compute) {
         T known = cache.get(eventType);
         if (known == null && cache.size() >= MOST_CACHED_TYPES) {
@@ -261,7 +265,7 @@ final class Audience {
     }
 
     /**
-     * One subscription's part in a row.
+     * The listeners of one subscription that a row is owed to.
      *
      * @param here those of its listeners that this node has for the row's type, in calling order
      */

@@ -2,7 +2,7 @@ package io.outboxee.internal.consume;
 
 import java.time.Duration;
 
-/** Waits that double from a first to a longest. */
+/** An exponential backoff: each delay is twice the one before, up to a maximum. */
 record Backoff(Duration first, Duration longest) {
 
     /** The wait with this number, counted from 1. */

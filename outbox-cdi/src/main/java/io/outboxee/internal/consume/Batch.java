@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Gathers the rows of one call. Each is a key's head, or follows the row before it in its key. */
+/** Gathers the rows for one call. A row joins only if it is next in its key, so a batch keeps each key's order. */
 final class Batch {
 
     private final List<Delivery> rows = new ArrayList<>(1);
@@ -38,14 +38,15 @@ final class Batch {
                 && (subscriber.isRemote() || delivery.sharesHeadersWith(rows.get(0)));
     }
 
-    /** Adds a key's head, and takes those of its followers that may come along out of their queue. */
+    /** Adds a key's next row, and moves as many of the key's later rows into the batch as can join it. */
     void add(Delivery head) {
         Deque<Delivery> followers = head.keyQueue;
         Delivery last = head;
         while (true) {
             rows.add(last);
             limit = Math.min(limit, last.batchLimit());
-            // A broker answers for each event by itself, and could take one whose forerunner it refused.
+            // The relay sends one event of a key at a time. A broker could refuse one and accept the next, which would
+            // break their order.
             if (subscriber.isRemote()
                     || followers.isEmpty()
                     || !takes(followers.element())

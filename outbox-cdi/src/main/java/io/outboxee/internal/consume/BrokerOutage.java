@@ -9,14 +9,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether the relay's broker is down. A downstream can only send, so the probe is a real batch: the subscription takes no
- * work for a while, and then tries again, with growing pauses.
+ * Tracks an outage of the relay's broker. A downstream has no health check, so the relay pauses and then tries a real
+ * batch, with a longer pause after each failure.
  */
 final class BrokerOutage {
     private static final System.Logger LOG = System.getLogger(BrokerOutage.class.getName());
     private static final Backoff PAUSES = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(10));
 
-    /** With nothing to send for this long after a pause, another node has sent the events or an operator has discarded them. */
+    /**
+     * An outage is forgotten if there is nothing to send for this long after a pause. Another node has then sent the
+     * events, or an operator has discarded them.
+     */
     private static final Duration FORGET_AFTER = RetryPolicy.LONGEST_WAIT_FOR_BROKER.plusSeconds(5);
 
     private static final int MAX_REASON = 1000;
@@ -33,7 +36,7 @@ final class BrokerOutage {
         return !pause.isOver(now);
     }
 
-    /** Learns from a send. The broker is down if it has answered for none of the events. */
+    /** Records the results of a send. The broker counts as down if it has answered for none of the events. */
     void sent(List<CallResult> results, Instant now) {
         if (results.stream().anyMatch(BrokerOutage::isAnswer)) {
             end("The relay's broker is back");

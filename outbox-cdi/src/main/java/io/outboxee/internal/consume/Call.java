@@ -23,7 +23,7 @@ final class Call {
     boolean replaced;
     /** Its rows have gone on without it, and its answers will be ignored. */
     boolean abandoned;
-    /** What has become of it is on its rows, or reported as an outage. */
+    /** Its time-out has been written to its row or, for a send, reported as a broker outage. */
     boolean reported;
 
     private Call(
@@ -45,7 +45,7 @@ final class Call {
         return new Call(now, List.of(), null, notice);
     }
 
-    /** Whether that row came along behind an earlier one of its key. */
+    /** Whether the row at this index follows an earlier row of its key in the batch. */
     boolean isFollower(int index) {
         return index > 0 && deliveries.get(index).keyQueue.equals(deliveries.get(index - 1).keyQueue);
     }

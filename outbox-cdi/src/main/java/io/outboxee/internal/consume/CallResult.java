@@ -7,20 +7,22 @@ import io.outboxee.internal.row.Change;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What one subscriber made of one event. */
+/** The result of giving one event to one subscriber. */
 public sealed interface CallResult {
     CallResult DELIVERED = new Delivered();
     CallResult NOT_TRIED = new NotTried(Integer.MAX_VALUE);
 
-    /** The subscriber has it for good. */
+    /** The subscriber has handled the event, and will not get it again. */
     record Delivered() implements CallResult {}
 
-    /** For each event of a batch that has failed as a whole: it comes again in one of half the size. */
+    /** The result for each event of a batch that failed as a whole: it is retried in a batch of half the size. */
     static CallResult split(int batchSize) {
         return new NotTried((batchSize + 1) / 2);
     }
 
-    /** What a throw means. The outermost {@link RetryLater} or {@link PermanentFailure} among its causes decides. */
+    /**
+     * Classifies an exception. The outermost {@link RetryLater} or {@link PermanentFailure} among its causes decides.
+     */
     static CallResult thrown(Throwable failure) {
         for (Throwable cause : LogText.causes(failure)) {
             if (cause instanceof RetryLater later) {
@@ -56,6 +58,6 @@ public sealed interface CallResult {
     /** The event comes again at once, in a batch of at most this size. */
     record NotTried(int batchLimit) implements CallResult {}
 
-    /** The row can go to no subscriber, and ends with this change. The engine's own answer. */
+    /** The engine has decided, without a call, that no subscriber gets the row. The row is settled with this change. */
     record Ended(Change change) implements CallResult {}
 }

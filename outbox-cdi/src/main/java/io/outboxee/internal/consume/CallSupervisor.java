@@ -9,7 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Holds the calls in progress to their {@link TimeLimits}.  */
+/** Enforces the {@link TimeLimits} of the calls in progress. */
 final class CallSupervisor {
     private final WorkerPool pool;
     private final TimeLimits listenerLimits;
@@ -58,7 +58,7 @@ final class CallSupervisor {
         }
     }
 
-    /** What a call's answers count as, given how long it took. */
+    /** Returns a call's results, overruled if it timed out before its transaction committed. */
     List<CallResult> judge(Call call, List<CallResult> answers) {
         return call.timedOut && !call.guard.hasCommitted()
                 ? answers.stream().map(answer -> afterTimeout(call, answer)).toList()
@@ -89,7 +89,10 @@ final class CallSupervisor {
         return pool.areAllBusyFor(listenerLimits.allowance(), now);
     }
 
-    /** The error to put on the row of a listener's call that has timed out and goes on all the same. In a batch, no one row is to blame. */
+    /**
+     * The error to store on a row whose listener has timed out and still runs. Empty for a batch, where it is unknown
+     * which row caused the time-out.
+     */
     Optional<String> unreportedTimeout(Call call, Instant now) {
         return call.reported || call.isSend() || call.isBatch() || !listenerLimits.ignoresInterrupt(call, now)
                 ? Optional.empty()
@@ -97,7 +100,7 @@ final class CallSupervisor {
                         LogText.ascii(call.callee()) + " " + listenerLimits.describeTimeout() + ", and still runs");
     }
 
-    /** The calls that keep their rows beyond a limit. */
+    /** The calls that still hold their rows after their time-out, or after lease renewal has stopped. */
     List<Stall> stalls(boolean leasesExpire, Instant now) {
         return pool.calls().stream()
                 .filter(call -> !call.abandoned && (call.timedOut || isOverdue(call, now)))
@@ -114,14 +117,14 @@ final class CallSupervisor {
         return call.isSend() ? relayLimits : listenerLimits;
     }
 
-    /** What follows for the rows when a call passes a limit. */
+    /** Tells the subscription that a call has passed a time limit. */
     interface Hooks {
         void brokerIsSilent(String reason, Instant since, Instant now);
 
         /** Moves the call's rows on with these results. */
         void apply(Call call, List<CallResult> results, Instant now);
 
-        /** The call keeps its own rows until their lease ends, and no others. */
+        /** Hands back the rows that wait behind the call. The call keeps its own rows until their lease ends. */
         void stopWaitingFor(Call call, Instant now);
     }
 }

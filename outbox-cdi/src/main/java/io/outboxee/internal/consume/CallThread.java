@@ -3,7 +3,7 @@ package io.outboxee.internal.consume;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The thread of one call. An interrupt reaches it only during that call, and none that the call leaves behind fails the next. */
+/** Confines interrupts to one call, so that a late or uncleared interrupt cannot fail the thread's next call. */
 final class CallThread {
     private @Nullable Thread thread;
     private boolean interrupted;

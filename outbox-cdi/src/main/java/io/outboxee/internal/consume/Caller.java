@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Makes one call, on a worker's thread: it opens the rows and hands them to the subscriber. */
+/** Makes one call on a worker's thread: it decodes the rows and hands the events to the subscriber. */
 final class Caller {
     private static final int MAX_BATCH_CHARACTERS = 8 << 20;
 
@@ -53,10 +53,13 @@ final class Caller {
         return results;
     }
 
-    /** There may be nobody left to count it after the call. False if the lease is lost. */
+    /**
+     * Stores the attempt before the call, so that an event which crashes the process still runs out of attempts.
+     * Returns false if the lease is lost.
+     */
     private boolean countAttempt(Delivery delivery, Instant callStarted) throws SQLException {
         HeldRow row = delivery.row;
-        // With a whole new lease, as the claim's own end might undo a renewal made meanwhile.
+        // This writes a full new lease. Writing the claim's original expiry could undo a renewal made since.
         Change counted = Change.waitUntil(callStarted.plus(delivery.subscription.settings.lease()))
                 .withAttempts(delivery.attempts + 1);
         return !store.table(row.run.queue.name)
@@ -64,7 +67,10 @@ final class Caller {
                 .isEmpty();
     }
 
-    /** As many of the rows as fit in memory. It ends before one that cannot be opened, which then comes first. */
+    /**
+     * Decodes as many rows as fit in memory. It stops before a row that cannot be decoded, which then comes first in a
+     * later call and fails alone.
+     */
     private List<EventEnvelope> open(List<Delivery> batch) throws SQLException {
         List<EventEnvelope> events = new ArrayList<>(batch.size());
         long characters = 0;

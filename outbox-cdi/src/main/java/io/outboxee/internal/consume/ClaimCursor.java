@@ -77,12 +77,12 @@ final class ClaimCursor {
         }
     }
 
-    /** Rows may have committed behind the last claim. */
+    /** Drops the saved position, because rows with lower ids may have committed since the last claim. */
     synchronized void wake() {
         life = Delay.NONE;
     }
 
-    /** Old rows have become claimable, so the next claim looks at all, whatever that costs. */
+    /** Makes the next claim a full scan, whatever that costs, because old rows have become claimable. */
     synchronized void rewind() {
         wake();
         rewound = true;

@@ -76,7 +76,7 @@ final class Claimer {
         return !failed.isEmpty();
     }
 
-    /** Frees what failed claims have leased by now, which would otherwise be held by nobody until the leases end. */
+    /** Hands back the rows that failed claims did lease, which would otherwise wait until their leases expire. */
     void abandonFailedClaims() throws SQLException {
         for (ClaimRequest request : failed) {
             if (claims.abandon(request) > 0) {
@@ -112,7 +112,7 @@ final class Claimer {
     }
 
     private void accept(Claim claim, ClaimRequest request) {
-        // A long queue behind a blocked key is parked in ever larger steps, to reach the rows beyond it.
+        // A long backlog behind a blocked key is parked in growing steps, to reach the rows of other keys sooner.
         window = claim.parked() > request.window() / 2 ? Math.min(request.window() * 4, WIDEST_WINDOW) : 0;
         waitsForBusyKeys = claim.waitsForBusyKeys();
         Instant now = tasks.now();

@@ -3,7 +3,7 @@ package io.outboxee.internal.consume;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A stretch of time to wait out. It is also over if the clock was set back to before its start. */
+/** A period to wait. It also counts as over if the clock was set back to before its start. */
 record Delay(Instant start, Instant end) {
 
     static final Delay NONE = new Delay(Instant.MIN, Instant.MIN);

@@ -12,9 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One subscription's work on a leased row, and how far it has come among its listeners. */
+/**
+ * Tracks one leased row through the listeners of one subscription. It exists only in memory; a row of the deliveries
+ * table is called a copy.
+ */
 final class Delivery {
-    /** Stands in where no subscriber is left, so that an undecodable row fails all the same. */
+    /** A placeholder for a row with no subscriber, so that the row is still decoded, and fails if it is invalid. */
     private static final Subscriber NOBODY = new Subscriber() {
         @Override
         public String id() {
@@ -45,7 +48,7 @@ final class Delivery {
     /** The later events of its key that wait for it. All of a run's deliveries in one subscription share this queue. */
     final Deque<Delivery> keyQueue;
 
-    /** It changes if the row's time is up while a call runs. */
+    /** The row that it settles. This becomes a copy if a shared outbox row passes its deadline during a call. */
     volatile HeldRow row;
     /** The call that it is in. */
     @Nullable
@@ -53,7 +56,7 @@ final class Delivery {
 
     Instant queuedAt = Instant.MIN;
 
-    /** How many events it stands for in its pool's queue. */
+    /** How many events it counts as in the worker pool's queue: itself and those behind it in its key. */
     int queuedRows;
 
     private final List<Subscriber> subscribers;
@@ -88,7 +91,7 @@ final class Delivery {
         copy.run.undecided++;
     }
 
-    /** A row taken over after a lease ran out may be what killed its worker. */
+    /** Whether the row's previous lease expired. Such a row may be what crashed the node that had it. */
     boolean isTakenOver() {
         return row.stored.takenOver();
     }
@@ -115,12 +118,15 @@ final class Delivery {
         return end != null || results.size() == subscribers.size();
     }
 
-    /** Whose turn it is, while it is not complete. */
+    /** The subscriber to call next. Only valid while the delivery is not complete. */
     Subscriber next() {
         return subscribers.get(results.size());
     }
 
-    /** The largest batch that it may be in. One that has failed before would only spoil a listener's again. */
+    /**
+     * The largest batch that it may join. An event that has failed before goes to a listener alone, so that it cannot
+     * fail another whole batch.
+     */
     int batchLimit() {
         return isTakenOver() || (attempts > 0 && !next().isRemote()) ? 1 : splitTo;
     }
@@ -137,7 +143,7 @@ final class Delivery {
         return sharedHeaders;
     }
 
-    /** Whether the next row of its key may share its call: that must not be finished while this one is not. */
+    /** Whether the next row of its key may join its call. It may not if it could then finish before this row. */
     boolean mayBeJoinedBy(Delivery follower) {
         return hasNoSetback() && follower.remaining().containsAll(remaining());
     }
@@ -198,7 +204,7 @@ final class Delivery {
         return !subscribers.get(0).equals(NOBODY);
     }
 
-    /** Who has the row by now, and who lacks it. */
+    /** The note to store: which subscribers have handled the event, and which are still owed it. */
     DeliveryNote note() {
         List<String> done = new ArrayList<>(row.note.done());
         List<String> owed = new ArrayList<>();
@@ -210,8 +216,8 @@ final class Delivery {
         }
         boolean becomesCopy = row.run.isShared() || !row.source.equals(row.run.queue.name);
         return DeliveryNote.of(done, owed)
-                .withRoutedTo(
-                        becomesCopy ? subscribers.stream().map(Subscriber::id).toList() : row.note.routedTo())
+                .withMadeFor(
+                        becomesCopy ? subscribers.stream().map(Subscriber::id).toList() : row.note.madeFor())
                 .withAmbiguous(row.note.ambiguous());
     }
 
@@ -219,7 +225,7 @@ final class Delivery {
         return new Invocation.Origin(row.stored.outboxId(), row.note.ambiguous());
     }
 
-    /** Whether a subscriber got it before that time, and the row does not say so yet. */
+    /** Whether a subscriber had handled the event by that time, and the stored note does not say so yet. */
     boolean isUnsavedSince(Instant time) {
         return unsavedSince != null && !unsavedSince.isAfter(time);
     }

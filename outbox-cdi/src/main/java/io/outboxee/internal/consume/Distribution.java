@@ -37,10 +37,12 @@ final class Distribution {
     /** To be made if the row is finished under this lease. */
     final List<Copy> copies = new ArrayList<>(0);
 
-    /** For whom the row must wait, in words for a message. If there is anybody, nobody is called. */
+    /**
+     * The listeners that the row needs and this node lacks, worded for a message. If there are any, nobody is called.
+     */
     final List<String> missing = new ArrayList<>(0);
 
-    /** Whether the row must wait for an earlier copy of its key. */
+    /** Whether the row must wait for the copy of an earlier event of its key. */
     boolean mustWait;
 
     private final Audience audience;
@@ -61,7 +63,8 @@ final class Distribution {
     }
 
     /**
-     * Call it for a key's rows in their turn: it adds each row's copies to those ahead, which the next rows then follow.
+     * Distributes one row. Call it for a key's rows in order: it adds each row's copies to {@code ahead}, so that the
+     * key's later rows queue behind them.
      *
      * @param takesWork tells the subscriptions that can be called for an outbox row now
      */
@@ -88,8 +91,8 @@ final class Distribution {
             missing.add("a listener for " + LogText.quote(row.eventType()));
             return;
         }
-        // A row from a dead node may be what killed it. Only a row that one subscription has to itself can be tried
-        // alone.
+        // A row from a dead node may have caused the crash, and must be tried alone. That is only possible when one
+        // subscription reads the queue, so a shared row is copied instead.
         boolean callable = note.resumeAt() == null
                 && (!row.takenOver() || audience.subscriptionOf(queue).isPresent());
         for (Audience.Share owed : audience.sharesOfOutboxRow(row, note)) {
@@ -164,7 +167,8 @@ final class Distribution {
                                         place.registration().lastOutboxId()));
     }
 
-    // For an outbox row, any copy counts. It may have committed late, or the database may have reused its id.
+    // An outbox row waits behind any copy of its key, whatever the ids say. The row may have committed late, or the
+    // database may have reused an id.
     private boolean hasEarlierCopy(String other, long lastOwed) {
         long first = ahead.first(other, row.key());
         return first != Long.MAX_VALUE
@@ -173,8 +177,8 @@ final class Distribution {
     }
 
     /**
-     * Puts stand-ins in the place of this application's listeners that no longer hear the type. Where there is none, the
-     * event fails in that listener's name, so that it is never finished unheard.
+     * Replaces this application's listeners that no longer take the event's type with their successors. If one has no
+     * successor, it gets a failed copy, so that the event is not silently dropped.
      */
     private Audience.Share withoutRemoved(Audience.Share share) {
         if (share.here().size() == share.listeners().size()) {
@@ -201,7 +205,10 @@ final class Distribution {
         return audience.share(share.subscription(), List.copyOf(listeners), row.eventType());
     }
 
-    /** The others of its share count as done, so that they do not get the event again if they come to stand in for it. */
+    /**
+     * Copies the row to one listener's own queue. The note lists the subscription's other listeners as done, so that
+     * they do not get the event twice if they later replace this listener.
+     */
     private void copyToOwnQueue(RegisteredListener listener, Audience.Share share) {
         List<String> others = Stream.concat(note.done().stream(), share.ids().stream())
                 .filter(id -> !id.equals(listener.id()))
@@ -209,11 +216,11 @@ final class Distribution {
         copies.add(copy(listener.ownQueue(), List.of(listener.id()), others));
     }
 
-    /** The copy takes over the row's attempts, failure or wait if those were its listeners'. */
+    /** Builds a copy. It inherits the row's attempts, failure and retry time if its listeners caused those. */
     private Copy copy(String target, List<String> ids, List<String> done) {
         DeliveryNote own = DeliveryNote.of(
                         done, note.owed().stream().filter(ids::contains).toList())
-                .withRoutedTo(ids)
+                .withMadeFor(ids)
                 .withAmbiguous(note.ambiguous());
         Change state = Change.HAND_BACK.withNote(own);
         if (note.blames(ids)) {

@@ -180,7 +180,7 @@ public final class Engine {
         return error == null && !schema.isOpen() ? "The outbox tables are not ready yet" : error;
     }
 
-    // Health asks too, so a stall is seen even if the ticks have stopped.
+    // The health check calls this too, so a stall is seen even if the ticks have stopped.
     private Map<String, String> stalls(Instant now) {
         return stopping
                 ? new TreeMap<>()

@@ -4,7 +4,7 @@ import io.outboxee.EventFailed;
 import io.outboxee.internal.row.NewRow;
 import java.util.List;
 
-/** Hears what became of rows, once that is stored. All but {@link #failed} must be quick. */
+/** Is told the outcome of each row, after that is stored. All methods but {@link #failed} must be quick. */
 public interface EngineObserver {
 
     /** These events have been committed. Called on the thread that fired them. */

@@ -47,7 +47,7 @@ public final class Envelopes {
                 .build();
     }
 
-    /** For a failure notice or an operator, who must see an undecodable row too. */
+    /** Opens a row even if it cannot be decoded, for a failure notice or an operator. */
     public EventEnvelope openAnyhow(String queue, StoredRow row, String subscription, int attempts)
             throws SQLException {
         String payload = payloadOf(queue, row);
@@ -62,7 +62,8 @@ public final class Envelopes {
         }
     }
 
-    // The header comes first, as the column has only a hash of a key of LaraFly's that does not fit it.
+    // The key is taken from the header if there is one. When LaraFly wrote a key that does not fit the column, the
+    // column has only its hash.
     private static EventEnvelope decode(EventEnvelope.Builder builder, StoredRow row, String payload) {
         Map<String, String> headers = RowJson.scalars(row.headers());
         return builder.payload(RowJson.checkedPayload(payload))

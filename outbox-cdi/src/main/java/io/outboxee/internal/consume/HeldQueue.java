@@ -19,15 +19,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one queue that this node has leased: those in its subscriptions' hands, and those that wait to be written. */
+/**
+ * The rows of one queue that this node has leased: those being delivered, and those whose outcome is not written yet.
+ */
 final class HeldQueue {
     /** Batches that may be held beyond one for each worker: waiting for one, or waiting to be written. */
     private static final int SPARE_BATCHES = 8;
 
-    /** Behind a run this long, there are probably more rows. */
+    /** A key whose run is this long probably has more rows, so the next claim asks for them. */
     private static final int SHORTEST_CONTINUED_RUN = 3;
 
-    /** A crash repeats the listeners that finished this recently, and no others. */
+    /** How soon a row's note is updated after a listener finishes. A crash repeats only the calls not saved yet. */
     private static final Duration SAVE_PROGRESS_AFTER = Duration.ofSeconds(1);
 
     final String name;
@@ -72,7 +74,7 @@ final class HeldQueue {
         return everDecided;
     }
 
-    /** With those that wait to be written. */
+    /** Counts the leased rows, including those whose outcome is not written yet. */
     int size() {
         return undecided.size() + unwritten;
     }
@@ -82,7 +84,7 @@ final class HeldQueue {
         return (settings.concurrency() + SPARE_BATCHES) * settings.batchSize() - size();
     }
 
-    /** Takes what a subscription has made of a row. */
+    /** Records one subscription's outcome for a row. */
     void decide(Outcome outcome, Instant now) {
         HeldRow row = outcome.delivery().row;
         row.add(outcome);
@@ -142,7 +144,7 @@ final class HeldQueue {
         }
     }
 
-    /** The keys that need no row released yet, as this node has their next rows or is claiming them. */
+    /** The keys whose next rows this node holds or is claiming, so their parked rows need no release yet. */
     Set<String> busyKeys(Instant now) {
         Set<String> keys = new HashSet<>(keysBeingContinued);
         for (HeldRow row : undecided) {
@@ -158,7 +160,10 @@ final class HeldQueue {
         return unwritten > 0 || undecided.stream().anyMatch(row -> row.lease.holdsAt(now));
     }
 
-    /** The rows whose lease runs low, or whose progress should be saved. A shared row is gone long before either. */
+    /**
+     * The rows whose lease needs renewing, or whose progress should be saved. Shared outbox rows are skipped, as they
+     * are settled within {@link Pace#ROW_TIME}.
+     */
     Map<Renewal, List<HeldRow>> renewals(Instant now) {
         Map<Renewal, List<HeldRow>> renewals = new LinkedHashMap<>();
         Instant low = now.plus(settings.lease().dividedBy(2));

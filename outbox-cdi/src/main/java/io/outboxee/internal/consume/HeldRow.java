@@ -24,19 +24,19 @@ final class HeldRow {
     /** One for each subscription that is called. */
     final List<Delivery> deliveries = new ArrayList<>(1);
 
-    /** Those that are made whatever the calls bring. */
+    /** The copies to make regardless of how the calls end. */
     final List<Copy> copies = new ArrayList<>(0);
 
-    /** Those among the copies that are leased to a call in progress. */
+    /** The copies that take this row's place in a call that is still running. */
     final List<HeldRow> handedOver = new ArrayList<>(0);
 
-    /** Where its payload can be read. For a copy that is handed to a call, that stays the outbox. */
+    /** The queue from which its payload is read. For a copy made during a call, that is still the outbox. */
     final String source;
 
     long id;
     Lease lease;
 
-    /** How the row itself ends, unless one subscription has it to itself and its outcome says so. */
+    /** The change to write to the row. If only one subscription reads the queue, its outcome is written instead. */
     Change change = Change.PUBLISH;
 
     /** Parsed once for all subscriptions, unless the payload is large. */
@@ -69,10 +69,10 @@ final class HeldRow {
                 && outcomes.stream().allMatch(Outcome::isPublished);
     }
 
-    /** What is to be written. The function may take back an attempt that was not the listener's fault. */
-    Ending ending(UnaryOperator<Outcome> excuse) {
+    /** Builds the settlement to write. The function may refund an attempt that was not the listener's fault. */
+    Ending ending(UnaryOperator<Outcome> refund) {
         List<Outcome> judged = new ArrayList<>(outcomes);
-        judged.replaceAll(excuse);
+        judged.replaceAll(refund);
         Change own = change;
         List<Copy> made = copies;
         if (run.isShared()) {
@@ -88,7 +88,7 @@ final class HeldRow {
         if (run.broken && !made.isEmpty() && own.status() == Status.PUBLISHED) {
             own = Change.HAND_BACK;
         }
-        // A row that stays is claimed again, and its copies are decided anew then.
+        // Copies are made only when the row is published. Otherwise the next claim decides them again.
         return new Ending(
                 this,
                 judged,

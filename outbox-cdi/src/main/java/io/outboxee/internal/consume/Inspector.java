@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for the store's defects, at start and for as long as it runs: a restore or a revoked right can bring one at any
- * time. Rows that are already stored are delivered meanwhile.
+ * Checks the tables for defects, at startup and periodically, since a restore or a revoked privilege can cause one at
+ * any time. Rows that are already stored are still delivered.
  */
 public final class Inspector {
 
@@ -53,7 +53,7 @@ public final class Inspector {
                 : found.stream().map(SchemaDefect::toString).collect(Collectors.joining(" "));
     }
 
-    /** The first look. It throws {@link SchemaMismatch} for a defect that stops writes. */
+    /** Runs the check at startup. It throws {@link SchemaMismatch} for a defect that stops writes. */
     void inspect() throws SQLException {
         look();
         if (stopsWrites()) {
@@ -65,7 +65,7 @@ public final class Inspector {
         try {
             look();
         } catch (SQLException | RuntimeException failure) {
-            // An outage is for the claims to report.
+            // The claims report a database outage, so it is not logged twice.
             LOG.log(Level.DEBUG, "The outbox's tables could not be inspected", failure);
             untilNext = Delay.of(tasks.now(), UNTIL_MENDED);
         }

@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
  * Reports that this node is alive, and ends the leases of nodes that have stopped reporting, so that their keys need not
  * wait out a whole lease.
  *
- * <p>That must never take a row from a node that is still in a call with it. So each side keeps its half of a bargain.
+ * <p>A row must never be taken from a node that is still in a call with it. Two rules ensure that.
  *
  * <ul>
  *   <li>A node that has reported once stops its calls when two thirds of its time-out pass without another report.
- *   <li>The others wait for the whole time-out. They measure it by counting their own reports, in an unbroken series, during
- *       which that node's heartbeat stood still. So no clock is compared with another, and no outage counts.
+ *   <li>The other nodes wait for the whole time-out. They measure it by counting their own consecutive reports during
+ *       which that node's heartbeat did not change. So no clocks are compared, and a database outage does not count as
+ *       silence.
  * </ul>
  *
  * <p>A node that has never reported is unknown to the others, and its rows wait for their leases. So do those of LaraFly and
@@ -39,7 +40,9 @@ final class Liveness {
     private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(5);
     private static final int FEWEST_REPORTS_PER_TIMEOUT = 6;
 
-    /** A pool that is too small stays so, and each try holds it up for a moment. But it may only have been busy. */
+    /**
+     * Retries become rare, because each briefly blocks a pool that is too small. They go on, as it may only be busy.
+     */
     private static final Backoff UNTIL_NEXT_RESERVATION = new Backoff(Duration.ofSeconds(10), Duration.ofHours(1));
 
     private final Store store;
@@ -52,7 +55,7 @@ final class Liveness {
     private final Task reporting;
     private final Task takingOver;
 
-    /** For the latest heartbeat of each other node: through how many of our reports it has stood still. */
+    /** For the latest heartbeat of each node, the number of our own reports during which it has not changed. */
     private Map<Heartbeats.Beat, Integer> silences = Map.of();
 
     private long beats;
@@ -62,7 +65,7 @@ final class Liveness {
     private volatile List<Heartbeats.Beat> dead = List.of();
     private volatile @Nullable Heartbeats heartbeats;
 
-    /** While calls may run. Null as long as no other node can know of this one. */
+    /** The period in which calls may run. Null before the first report, when no node can take this one for dead. */
     private volatile @Nullable Delay permission;
 
     private volatile boolean closed;
@@ -153,7 +156,8 @@ final class Liveness {
             // Even a first report that seems to fail may have been stored.
             permission = renewed;
         }
-        // If the report fails, the count starts afresh: the others may be slower to recover from the same outage.
+        // If the report fails, the count starts again, as other nodes may need longer to recover from the same database
+        // outage.
         Map<Heartbeats.Beat, Integer> earlier = silences;
         silences = Map.of();
         dead = List.of();
@@ -176,7 +180,7 @@ final class Liveness {
     private synchronized void suspendIfStill(Delay lapsed) {
         if (!suspended && lapsed.equals(permission)) {
             suspended = true;
-            tasks.excuseCallsInProgress();
+            tasks.refundCallsInProgress();
             scheduler.suspend(tasks.now()).forEach(call -> call.thread.interrupt());
             LOG.log(
                     Level.WARNING,
@@ -187,7 +191,7 @@ final class Liveness {
     }
 
     private synchronized void renew(Delay renewed) {
-        // The rows in hand may have been taken over during a pause that nothing has noticed yet.
+        // The leased rows may have been taken over during a pause of the process that nothing has noticed yet.
         stopCallsIfSilent();
         permission = renewed;
         if (suspended && tasks.isOpen() && !renewed.isOver(tasks.now())) {

@@ -6,7 +6,7 @@ import io.outboxee.internal.row.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one subscription has made of an event.
+ * The combined result of one subscription's listeners for one event, as the change to store.
  *
  * @param blame the subscriber's failure that spends an attempt, if there was one
  */
@@ -15,7 +15,10 @@ record Outcome(Delivery delivery, Change change, @Nullable Blame blame) {
         return new Outcome(delivery, change, null);
     }
 
-    /** For a row that goes back behind its key's head. A batch may have taken it to some of its subscribers. */
+    /**
+     * The outcome for a row that is handed back because an earlier row of its key is unfinished. The note records any
+     * subscribers that have already handled it in a batch.
+     */
     static Outcome ofFollower(Delivery follower) {
         return of(follower, follower.hasAnswers() ? Change.HAND_BACK.withNote(follower.note()) : Change.HAND_BACK);
     }
@@ -24,7 +27,7 @@ record Outcome(Delivery delivery, Change change, @Nullable Blame blame) {
         return change.status() == Status.PUBLISHED;
     }
 
-    /** For a row that other subscriptions share: the copy that carries this on. */
+    /** Turns the outcome for a shared outbox row into a copy, from which this subscription continues alone. */
     Copy asCopy(long sourceId) {
         Change state = change.attempts() == null ? change.withAttempts(delivery.attempts) : change;
         return new Copy(
@@ -34,21 +37,24 @@ record Outcome(Delivery delivery, Change change, @Nullable Blame blame) {
                 null);
     }
 
-    /** A subscriber that failed while we too were in trouble is not to blame. */
-    Outcome excusedIf(Tasks tasks, boolean stopping) {
-        if (blame == null || blame.excuse() == null) {
+    /**
+     * Refunds the attempt if the call failed during a database outage or a shutdown. Otherwise an outage would use up
+     * the attempts of events that have nothing wrong with them.
+     */
+    Outcome refundedAfterOutageOrStop(Tasks tasks, boolean stopping) {
+        if (blame == null || blame.refund() == null) {
             return this;
         }
-        return stopping || tasks.hadOutageSince(delivery.outageMark()) ? of(delivery, blame.excuse()) : this;
+        return stopping || tasks.hadOutageSince(delivery.outageMark()) ? of(delivery, blame.refund()) : this;
     }
 
     /**
      * Who failed, and how.
      *
-     * @param excuse the change without the attempt; null for a permanent failure
+     * @param refund the change to write if the attempt is not counted; null for a permanent failure
      */
     record Blame(
             String subscriber,
             @Nullable Throwable cause,
-            @Nullable Change excuse) {}
+            @Nullable Change refund) {}
 }

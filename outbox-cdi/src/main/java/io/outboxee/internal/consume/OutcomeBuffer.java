@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The rows that wait to be written. They gather while there are calls to make, and are written when those run out or a
- * batch is full. Under a backlog, those that nothing waits for gather until there are a few batches, or the next tick.
- * Under a trickle they gather too, so that writing them takes no more than a tenth of the time.
+ * Buffers finished rows, so that one transaction settles many.
+ *
+ * <p>Normally they are written when a batch is full or no calls are left to make. Under a backlog, rows that hold up
+ * nothing wait for a few batches or the next tick. Under light load, writes are spaced so that they take no more than a
+ * tenth of the time.
  */
 final class OutcomeBuffer {
     private static final int BATCHES_PER_WRITE = 3;
@@ -36,7 +38,7 @@ final class OutcomeBuffer {
         keysFreed = true;
     }
 
-    /** Takes note of what the last claim left behind. */
+    /** Records whether the last claim left a backlog. */
     void claimed(boolean more, boolean waitsForBusyKeys) {
         backlog = more && !waitsForBusyKeys;
     }

@@ -22,7 +22,7 @@ final class Pace {
     private static final double WORK_PER_CLAIM_MILLIS = 40;
     private static final int FAR_SLOWER = 4;
 
-    /** Copying a row costs about this much, so a subscription that is quicker than that gains nothing by it. */
+    /** The rough cost of copying a row. A subscription that handles a row faster than this never counts as slow. */
     private static final double COPY_MILLIS = 0.2;
 
     private final EngineSettings defaults;

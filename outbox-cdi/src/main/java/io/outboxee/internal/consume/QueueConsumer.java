@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** The background work on one queue: claiming, settling, sweeping, and noticing that nobody does. */
+/** Runs the background work on one queue: claiming, settling, sweeping, and detecting rows that no node claims. */
 final class QueueConsumer implements Settler.Hooks {
     private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(30);
     private static final Duration ABANDON_INTERVAL = Duration.ofSeconds(5);
@@ -139,7 +139,7 @@ final class QueueConsumer implements Settler.Hooks {
         copiedTo.forEach(shared.copied());
     }
 
-    /** The safety net: it sets moving whatever no claim would meet, and nobody else will release. */
+    /** Frees rows that no claim would find, such as a parked row whose node died before it could release it. */
     private void sweep() throws SQLException {
         Audience current = audience;
         RowTable table = shared.store().table(queue);
@@ -166,15 +166,15 @@ final class QueueConsumer implements Settler.Hooks {
         }
     }
 
-    /** Its own failures and delays, which explain more than its subscription's do. */
+    /** The failures and hangs of claiming and settling. They come first in a report, as they cause other stalls. */
     List<Stall> causes() {
         return Stream.of(settler.task(), claimer.task())
                 .flatMap(task -> task.stall().stream())
                 .toList();
     }
 
-    /** What is reported only if nothing else explains why rows do not move. */
-    List<Stall> lastResorts() {
+    /** The stalls that are reported only if nothing else explains why rows do not move. */
+    List<Stall> fallbackStalls() {
         String reason = audience.registry()
                 .listenerOf(queue)
                 .map(listener -> "events wait for a node that has the listener " + LogText.quote(listener.id()))
@@ -191,7 +191,7 @@ final class QueueConsumer implements Settler.Hooks {
         return settler.roundWhileStopping() && quiet;
     }
 
-    /** Once claims are over. */
+    /** Hands back the rows of failed claims. Call it at shutdown, after the last claim has ended. */
     void abandonFailedClaims() {
         if (claimer.hasFailedClaims()) {
             abandoner.runHere();

@@ -81,8 +81,8 @@ final class QueueConsumers {
         return followed;
     }
 
-    // Every claim reads the registry, which seldom changes, and an audience remembers whom each type of event is owed
-    // to.
+    // Every claim reads the registry, which seldom changes. Reusing the audience keeps its cache of listeners by event
+    // type.
     private Audience audienceFor(Registry registry) {
         Audience known = lastRead;
         if (!known.registry().equals(registry)) {

@@ -99,12 +99,14 @@ final class RegistryPoller {
         }
     }
 
-    /** See {@link Registrar#stopping}. Tells whether any of this node's listeners has ended. */
+    /**
+     * Begins to unregister this node, as {@link Registrar#stopping} describes. True if any of its listeners has ended.
+     */
     boolean beginLeaving() {
         return leaveWith(registrar::stopping) && !endedListeners().isEmpty();
     }
 
-    /** Whether no event is pending that is still owed to a listener which has ended. */
+    /** Whether the listeners whose registrations have ended have no pending events left. */
     boolean hasFinishedEndedListeners() {
         try {
             for (RegisteredListener listener : endedListeners()) {
@@ -134,7 +136,7 @@ final class RegistryPoller {
         leaveWith(registrar::stopped);
     }
 
-    /** If it cannot be written, other nodes take this one for gone once its heartbeats have stopped. */
+    /** Writes a change at shutdown. If that fails, other nodes notice the missing heartbeats instead. */
     private boolean leaveWith(Edit edit) {
         leaving = true;
         boolean inTrouble = tasks.hadOutageSince(tasks.outageMark())

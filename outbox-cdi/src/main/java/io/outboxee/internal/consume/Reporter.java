@@ -41,7 +41,10 @@ final class Reporter {
         this.keepsFailedRows = keepsFailedRows;
     }
 
-    /** After a failed try, rows that seem to have gone to another claim were probably settled by that try. */
+    /**
+     * Reports the settled rows. If an earlier write seemed to fail, it may have committed, so rows that now seem lost
+     * to another claim are still reported.
+     */
     void report(List<HeldRow.Ending> endings, Settled settled, Audience audience, boolean followsFailure) {
         if (settled.lost() > 0
                 && repeats.admits("had gone to another claim before they were settled", environment.now())) {
@@ -81,7 +84,7 @@ final class Reporter {
         }
     }
 
-    /** What has become of a row without any call. */
+    /** Reports what happened to a row apart from its calls: nobody wanted it, or it failed without a call. */
     private void reportRow(HeldRow.Ending ending, boolean written, Audience audience) {
         HeldRow row = ending.row();
         boolean published = ending.settlement().change().status() == Status.PUBLISHED;

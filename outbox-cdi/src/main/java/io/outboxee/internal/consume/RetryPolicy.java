@@ -40,7 +40,10 @@ final class RetryPolicy {
         this.random = random;
     }
 
-    /** The change for a row that this node must not deliver. During a rolling deployment, another node can. */
+    /**
+     * Postpones or fails a row that this node must not deliver; empty if it may. During a rolling deployment, another
+     * node may be able to deliver a postponed row.
+     */
     Optional<Change> refusal(StoredRow row, DeliveryNote note, Distribution distribution, boolean shared, Instant now) {
         if (note.isFromLaterRelease()) {
             return Optional.of(Change.waitUntil(now.plus(jittered(LONGEST_WAIT_FOR_MISSING))));
@@ -65,7 +68,7 @@ final class RetryPolicy {
     /** An older event waits longer for a broker, so that a large backlog is not sent again and again. */
     static Duration waitForBroker(StoredRow row, Instant now) {
         long quarterOfAge = Duration.between(row.storedAt(), now).toMillis() / 4;
-        // In few steps, as rows that come due together are written by one statement.
+        // The wait is rounded to a power of two, because rows with the same due time are written by one statement.
         return Duration.ofMillis(Math.min(
                 LONGEST_WAIT_FOR_BROKER.toMillis(),
                 Long.highestOneBit(Math.max(SHORTEST_WAIT_FOR_BROKER_MILLIS, quarterOfAge))));
@@ -84,7 +87,7 @@ final class RetryPolicy {
         return Change.waitUntil(now.plus(jittered(Duration.ofMillis(wait)))).withNote(note.withMissingSince(since));
     }
 
-    /** Subscribers that have not answered are still owed the row, at no cost in attempts. */
+    /** Decides a delivery's outcome. Subscribers that were not called are still owed the event, and cost no attempt. */
     Outcome conclude(Delivery delivery, Instant now) {
         int attempts = delivery.attempts;
         if (delivery.end().isPresent()) {
@@ -112,7 +115,7 @@ final class RetryPolicy {
                 .flatMap(result -> waitAskedBy(result, delivery.row.stored, now).stream())
                 .map(now::plus)
                 .max(Comparator.naturalOrder());
-        // With no setback, it was given up between two of its listeners, and can go on at once.
+        // If no listener failed, the row was handed back between two listeners, and may be claimed again at once.
         Change free = (setbacks.isEmpty()
                         ? Change.HAND_BACK
                         : Change.waitUntil(asked.orElseGet(() -> now.plus(jittered(WAIT_AFTER_FAULT)))))

@@ -10,7 +10,7 @@ final class Run {
     final HeldQueue queue;
     final List<HeldRow> rows = new ArrayList<>(1);
 
-    /** Set if several subscriptions share its rows: by then each must have finished them, or it gets copies. */
+    /** Set if several subscriptions share the rows. A subscription that has not finished them by then gets copies. */
     final @Nullable Instant deadline;
 
     /** How many of its deliveries have no outcome yet. */
@@ -19,7 +19,10 @@ final class Run {
     /** Whether the key's next rows may be claimed before these are settled. Not so once any of them needs a copy. */
     boolean mayBeContinued = true;
 
-    /** Whether one of its rows went to another claim before it could be copied. Later ones must then not be copied either. */
+    /**
+     * Whether one of its rows went to another claim before it could be copied. The later rows must then not be copied,
+     * or their copies would overtake it.
+     */
     volatile boolean broken;
 
     Run(HeldQueue queue, @Nullable Instant deadline) {

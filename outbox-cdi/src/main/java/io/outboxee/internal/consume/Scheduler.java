@@ -29,10 +29,10 @@ import java.util.random.RandomGenerator;
  * Decides what this node does next with one store. Claims come in, calls and writes go out, and no method blocks or touches
  * the database, so a test can play any interleaving. This object's lock guards all of the state behind it.
  *
- * <p>An outbox row is leased once, and offered to every subscription that wants it. Each of those either finishes the event
- * under that lease, or gets a copy in the transaction that marks the row published. It gets one when its call fails, and
- * when the row's time is up. A call that is still running then keeps going: its copy is made under a lease of this node,
- * and the call settles the copy.
+ * <p>An outbox row is leased once, and offered to every subscription that wants it. Each either finishes the event
+ * under that lease, or gets a copy (a row of the deliveries table) in the transaction that marks the row published. It
+ * gets a copy when its call fails, or when the row has been held for {@link Pace#ROW_TIME}. A call that is still
+ * running then continues: its copy is inserted already leased to this node, and the call's result settles the copy.
  */
 final class Scheduler {
 
@@ -68,7 +68,7 @@ final class Scheduler {
         queues.values().forEach(this::assign);
         subscriptions.values().forEach(each -> assign(each, now));
         if (outbox.subscription == null && outbox.undecided().anyMatch(row -> !row.run.isShared())) {
-            shareRowsInHand(now);
+            shareLeasedRows(now);
         }
     }
 
@@ -141,7 +141,8 @@ final class Scheduler {
         int limit = queue.subscription == null
                 ? pace.claimLimit()
                 : queue.claimSize.next(queue.settings, queue.everDecided(), queue.room(), now);
-        // The odd row goes to due and fresh rows in turn, which is all the sharing that a claim of one row can do.
+        // With an odd limit, the extra row goes to due and fresh rows in turn. Otherwise claims of one row would starve
+        // one kind.
         queue.favoursDueRows = !queue.favoursDueRows;
         int dueShare = (limit + (queue.favoursDueRows ? 1 : 0)) / 2;
         return Optional.of(new ClaimRequest(
@@ -162,7 +163,7 @@ final class Scheduler {
     /**
      * Takes a claim's rows.
      *
-     * @param readers what the claim's own reading of the registry means
+     * @param readers the audience according to the registry that this claim read
      */
     synchronized void claimed(String name, ClaimRequest request, Claim claim, Audience readers, Instant now) {
         HeldQueue queue = queue(name);
@@ -254,10 +255,11 @@ final class Scheduler {
     }
 
     /**
-     * A second subscription has appeared. The rows that the first had to itself go back to be offered to both, and those
-     * in its calls are copied, so that a long call does not hold up their keys for the newcomer.
+     * Shares the leased outbox rows after a second subscription has appeared. Rows that wait are handed back, to be
+     * offered to both. Rows in calls are copied, so that a long call does not block their keys for the new
+     * subscription.
      */
-    private void shareRowsInHand(Instant now) {
+    private void shareLeasedRows(Instant now) {
         for (SubscriptionScheduler subscription : subscriptions.values()) {
             List<Delivery> inCalls =
                     subscription.withdraw(each -> each.row.run.queue.equals(outbox) && !each.row.run.isShared(), now);
@@ -288,8 +290,8 @@ final class Scheduler {
         Map<Run, Run> runs = new HashMap<>();
         for (Delivery delivery : inCalls) {
             HeldRow row = delivery.row;
-            // It ends with the row's. Calls go on before the copy is written, and until then only that lease keeps
-            // others away.
+            // The copy's lease expires with the row's. Calls continue before the copy is written, and until then only
+            // the row's lease keeps other nodes away.
             Lease lease = leases.computeIfAbsent(
                     row.lease, held -> new Lease(nextToken(), held.holdsAt(now) ? held.until() : now));
             Run run = runs.computeIfAbsent(row.run, unused -> new Run(target, null));
@@ -323,7 +325,7 @@ final class Scheduler {
         HeldQueue.renewed(renewal, rows, kept);
     }
 
-    /** The rows whose leases are to be ended, each key's in their turn. {@link #written} must follow. */
+    /** Takes the rows that are ready to be settled, each key's in order. {@link #written} must follow. */
     synchronized List<HeldRow> takeDecided(String name) {
         return queue(name).decided.take();
     }
@@ -339,12 +341,12 @@ final class Scheduler {
         }
     }
 
-    /** A call that has ended in the meantime is settled only now, after its copy. */
+    /** Gives a copy its id once it is inserted. If its call has already returned, the copy can now be settled. */
     private static void inserted(HeldRow copy, Settled settled, Instant now) {
         Long id = settled.leasedCopies()
                 .getOrDefault(copy.lease.token(), Map.of())
                 .get(copy.stored.outboxId());
-        // If the outbox row was lost, there is no copy. The call's result then meets no row, as any late result does.
+        // If the outbox row went to another claim, no copy was inserted. The call's result then updates no row.
         copy.id = id == null ? Long.MIN_VALUE : id;
         copy.lease = id == null ? copy.lease.lost() : copy.lease;
         if (copy.hasOutcome()) {
@@ -394,7 +396,9 @@ final class Scheduler {
                 .findFirst();
     }
 
-    /** What holds up events at this moment, by subscription. Under {@link Registry#OUTBOX} is what no one of them causes. */
+    /**
+     * The current stalls, by subscription. Those that no single subscription causes are under {@link Registry#OUTBOX}.
+     */
     synchronized Map<String, List<Stall>> stalls(boolean leasesExpire, Instant now) {
         Map<String, List<Stall>> stalls = new TreeMap<>();
         stalls.put(Registry.OUTBOX, waitingForNodes.stalls(now));

@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prepares the tables in the background, again and again until that has worked. Nothing is claimed or written before.
- * On a server, a proof that the data source is fit must then pass as well.
+ * Prepares the tables in the background, and retries until that works. Nothing is claimed or written before. On a
+ * server, a check of the data source, the {@link Proof}, must pass as well.
  */
 public final class SchemaGate {
 
@@ -76,8 +76,8 @@ public final class SchemaGate {
         if (!opensWithin(firstTry, wait)) {
             return false;
         }
-        // The proof runs on the deploying thread: until the deployment is over, a server keeps others from session
-        // beans.
+        // The check runs on the deploying thread, because a server lets no other thread call session beans until the
+        // deployment is over.
         if (prepared && !isOpen()) {
             task.runHere();
         }
@@ -130,7 +130,10 @@ public final class SchemaGate {
         }
     }
 
-    /** Throws {@link SchemaMismatch} if it fails, and anything else if it could not be made. */
+    /**
+     * A check of the data source. It throws {@link SchemaMismatch} if that is unfit, and anything else if it could not
+     * run.
+     */
     public interface Proof {
         void run() throws SQLException;
     }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** Writes what has become of one queue's rows, and renews their leases. What it cannot write, it keeps until it can. */
+/** Writes the outcomes of one queue's rows, and renews their leases. It keeps outcomes until their write succeeds. */
 final class Settler {
     private final String queue;
     private final RowTable table;
@@ -87,7 +87,8 @@ final class Settler {
             return;
         }
         List<HeldRow.Ending> endings = new ArrayList<>(unwritten.size());
-        unwritten.forEach(row -> endings.add(row.ending(outcome -> outcome.excusedIf(tasks, stopping))));
+        unwritten.forEach(
+                row -> endings.add(row.ending(outcome -> outcome.refundedAfterOutageOrStop(tasks, stopping))));
         boolean followsFailure = isRetry;
         isRetry = true;
         Instant began = tasks.now();
@@ -109,15 +110,15 @@ final class Settler {
     }
 
     /**
-     * A try that seemed to fail may have made a row FAILED. The outage has since excused its listener, but the row stays as
-     * it was written, so that failure must still be announced.
+     * Finds rows that an earlier write made FAILED although it seemed to fail itself. The retry refunds their attempts
+     * because of the database outage, but can no longer change those rows, so their failures must still be reported.
      */
     private void findFailuresWrittenEarlier(List<HeldRow.Ending> endings) throws SQLException {
         for (int i = 0; i < endings.size(); i++) {
-            HeldRow.Ending unexcused = endings.get(i).row().ending(UnaryOperator.identity());
-            if (unexcused.settlement().change().status() == Status.FAILED
-                    && table.inTransaction(rows -> Settlements.hasFailed(rows, unexcused.settlement()))) {
-                endings.set(i, unexcused);
+            HeldRow.Ending withoutRefund = endings.get(i).row().ending(UnaryOperator.identity());
+            if (withoutRefund.settlement().change().status() == Status.FAILED
+                    && table.inTransaction(rows -> Settlements.hasFailed(rows, withoutRefund.settlement()))) {
+                endings.set(i, withoutRefund);
             }
         }
     }
@@ -135,7 +136,7 @@ final class Settler {
         }
     }
 
-    /** What follows from a round. */
+    /** Connects the settler to its queue's consumer. */
     interface Hooks {
         /** The last argument says that an earlier try may have written some of them. */
         void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure);

@@ -29,7 +29,7 @@ final class SharedHeaders {
             headers.keySet().removeIf(name -> OF_ONE_EVENT.contains(name.toLowerCase(Locale.ROOT)));
             return headers;
         } catch (JsonException undecodable) {
-            // Its call ends before it, and it then fails by itself.
+            // A batch is cut off before an undecodable row, which then fails alone.
             return Map.of();
         }
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-/** Sorts whatever holds up events under the subscription that it concerns, and has a {@link Watchdog} for each. */
+/** Groups the stalls by subscription, and has a {@link Watchdog} for each. */
 final class Stalls {
     private final Store store;
     private final Duration patience;
@@ -32,27 +32,27 @@ final class Stalls {
     synchronized Map<String, String> check(List<Stall> causes, Instant lastTick, Instant now) {
         Audience audience = consumers.audience();
         String sole = audience.subscriptionOf(Registry.OUTBOX).orElse(Registry.OUTBOX);
-        Map<String, List<Stall>> suspected = new TreeMap<>();
-        BiConsumer<String, List<Stall>> suspect = (queue, stalls) -> {
+        Map<String, List<Stall>> bySubscription = new TreeMap<>();
+        BiConsumer<String, List<Stall>> collect = (queue, stalls) -> {
             if (!stalls.isEmpty()) {
                 String subscription = audience.registry().subscriptionOf(queue);
-                suspected
+                bySubscription
                         .computeIfAbsent(
                                 subscription.equals(sole) ? Registry.OUTBOX : subscription, unused -> new ArrayList<>())
                         .addAll(stalls);
             }
         };
-        suspect.accept(Registry.OUTBOX, causes);
-        consumers.byQueue().forEach((queue, consumer) -> suspect.accept(queue, consumer.causes()));
-        consumers.scheduler.stalls(store.leasesExpire(), now).forEach(suspect);
-        consumers.byQueue().forEach((queue, consumer) -> suspect.accept(queue, consumer.lastResorts()));
-        suspect.accept(Registry.OUTBOX, List.of(new Stall(lastTick, "the outbox's timer has not run")));
+        collect.accept(Registry.OUTBOX, causes);
+        consumers.byQueue().forEach((queue, consumer) -> collect.accept(queue, consumer.causes()));
+        consumers.scheduler.stalls(store.leasesExpire(), now).forEach(collect);
+        consumers.byQueue().forEach((queue, consumer) -> collect.accept(queue, consumer.fallbackStalls()));
+        collect.accept(Registry.OUTBOX, List.of(new Stall(lastTick, "the outbox's timer has not run")));
 
-        suspected
+        bySubscription
                 .keySet()
                 .forEach(name -> watchdogs.computeIfAbsent(name, unused -> new Watchdog(subject(name), patience)));
         Map<String, String> reasons = new TreeMap<>();
-        watchdogs.forEach((name, watchdog) -> watchdog.check(suspected.getOrDefault(name, List.of()), now)
+        watchdogs.forEach((name, watchdog) -> watchdog.check(bySubscription.getOrDefault(name, List.of()), now)
                 .ifPresent(reason -> reasons.put(name, reason)));
         return reasons;
     }

@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Notices rows that are put back again and again at no cost in attempts, and so would never become FAILED. One row
- * stands for each cause. The cause is over when that row gets past it, or when no row has met it for a while.
+ * Detects rows that are postponed again and again without spending attempts, and so would never become FAILED. It
+ * tracks the first row for each cause. The stall ends when that row gets through, or when no row has been postponed for
+ * that cause for a while.
  */
 final class StuckRows {
     private static final Duration MARGIN = Duration.ofSeconds(5);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * first served.
  */
 final class SubscriptionScheduler implements CallSupervisor.Hooks {
-    /** The estimate of its speed forgets older calls once it rests on this many events, or this much time in calls. */
+    /** Older calls lose weight in the speed estimate once it covers this many events, or this much time in calls. */
     private static final int TIMED_EVENTS = 2000;
 
     private static final int TIMED_MILLIS = 1000;
@@ -51,7 +51,7 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
         deferred = new StuckRows(settings.pollInterval());
     }
 
-    /** Whether rows that it has to itself should be claimed for it. */
+    /** Whether to claim rows from the queues that only this subscription reads. */
     boolean takesRows(Instant now) {
         return !paused && !broker.isPausing(now) && !supervisor.areAllOverdue(now);
     }
@@ -61,14 +61,14 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
         return !paused && broker.outage().isEmpty() && !pool.isStuckFor(Pace.ROW_TIME, now);
     }
 
-    /** How long it would take over so many events, of which so many can be in calls at the same time. */
+    /** Estimates how long it needs for these events, if {@code atOnce} of them can be in calls at the same time. */
     double millisFor(int events, int atOnce) {
         return eventsInCalls == 0
                 ? 0
                 : events * millisInCalls / eventsInCalls / Math.max(1, Math.min(atOnce, settings.concurrency()));
     }
 
-    /** Moves an event on whose turn has come: to the queue for its next listener, or to its outcome. */
+    /** Queues an event that is next in its key for its next listener, or records its outcome if it has none left. */
     void schedule(Delivery first, Instant now) {
         Delivery delivery = first;
         while (delivery != null && delivery.isComplete()) {
@@ -84,7 +84,8 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
             takenOver.add(delivery);
             tryNextAlone(now);
         } else {
-            // An event's listeners follow each other closely, but a batch gathers at the back of the queue.
+            // An event that has begun goes to the front, so that it finishes soon. For a batch listener it goes to the
+            // back, where a batch can gather.
             pool.add(
                     delivery,
                     delivery.isTakenOver()
@@ -93,7 +94,10 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
         }
     }
 
-    /** The rest of a key goes on only behind an event that was delivered within its lease. Returns the next event. */
+    /**
+     * Records an event's outcome, and returns the next event of its key. If it was not delivered within its lease, the
+     * key's later events are handed back, so that they cannot overtake it.
+     */
     private @Nullable Delivery finish(Delivery delivery, Instant now) {
         Outcome outcome = policy.conclude(delivery, now);
         decide(outcome, now);
@@ -103,7 +107,7 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
         return delivery.keyQueue.poll();
     }
 
-    /** Gives an event up, with the later ones of its key. It keeps note of the listeners that have answered. */
+    /** Hands back an event and the later ones of its key. Its note records the listeners that have handled it. */
     private void handBack(Delivery delivery, Instant now) {
         decide(
                 delivery.hasBegun() || delivery.hasAnswers()
@@ -196,7 +200,10 @@ final class SubscriptionScheduler implements CallSupervisor.Hooks {
         handBackSendsIfPausing(now);
     }
 
-    /** Puts the events that came along with their key's first one back behind it. A setback is the first one's alone. */
+    /**
+     * Returns the later events of each key in a batch to that key's queue. A failure counts only against the key's
+     * first event.
+     */
     private void returnFollowers(Call call, List<CallResult> results, Instant now) {
         for (int i = call.deliveries.size() - 1; i > 0; i--) {
             if (call.isFollower(i)) {

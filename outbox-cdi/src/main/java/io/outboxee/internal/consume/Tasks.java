@@ -75,13 +75,16 @@ public final class Tasks {
         return outageMark;
     }
 
-    /** Whether the database was out of reach at any time since then. A listener that failed meanwhile is not to blame. */
+    /**
+     * Whether there was a database outage, or a call of {@link #refundCallsInProgress}, since that mark was taken. A
+     * listener that failed in that time spends no attempt.
+     */
     boolean hadOutageSince(long mark) {
         return mark == IN_OUTAGE || mark != outageMark;
     }
 
-    /** Says that the calls now running are interrupted for our own sake, so that none of them spends an attempt. */
-    synchronized void excuseCallsInProgress() {
+    /** Keeps the running calls from spending an attempt, because the outbox itself is about to interrupt them. */
+    synchronized void refundCallsInProgress() {
         outages++;
         outageMark = unreachable.isEmpty() ? outages : IN_OUTAGE;
     }
@@ -112,9 +115,12 @@ public final class Tasks {
     }
 
     /**
-     * A locked row or a missing right fails one queue's statement, and says nothing about the listeners of any other. These
-     * classes of SQLState mean that the server cannot be reached, refuses the login, lacks resources or is shutting down. A
-     * pool's own failures have none.
+     * Whether a failure is a database outage, during which listeners spend no attempts. These classes of SQLState mean
+     * that the server cannot be reached, refuses the login, lacks resources or is shutting down. A pool's own failures
+     * have no SQLState.
+     *
+     * <p>A locked row or a missing privilege is not an outage. It fails one queue's statement, and must not give the
+     * listeners of all other queues unlimited retries.
      */
     private static boolean isOutage(Throwable failure) {
         return failure instanceof SQLException sql

@@ -27,7 +27,7 @@ record TimeLimits(@Nullable Duration timeout, Duration allowance) {
         return of(Objects.requireNonNullElse(settings.timeout(), settings.lease()), settings);
     }
 
-    /** When a send that has not returned counts as an outage. */
+    /** How long a send may go unanswered before it counts as a broker outage. */
     static Duration sendDeadline(EngineSettings settings) {
         Duration halfALease = settings.lease().dividedBy(2);
         return Collections.min(

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns whatever has held up due work for too long into one warning, a reason for health, and a line on recovery. */
+/** Logs one warning when a stall has lasted too long, gives the health check its reason, and logs the recovery. */
 final class Watchdog {
     private static final System.Logger LOG = System.getLogger(Watchdog.class.getName());
     private static final int MAX_REASON = 2000;
@@ -23,8 +23,8 @@ final class Watchdog {
     }
 
     /** The reason, if one of these has lasted long enough. Causes are listed before their effects, and the first wins. */
-    Optional<String> check(List<Stall> suspected, Instant now) {
-        Optional<String> reason = suspected.stream()
+    Optional<String> check(List<Stall> stalls, Instant now) {
+        Optional<String> reason = stalls.stream()
                 .filter(stall -> !now.isBefore(stall.since().plus(patience)))
                 .findFirst()
                 .map(stall -> "Since " + stall.since() + ": " + LogText.oneLine(stall.reason(), MAX_REASON));

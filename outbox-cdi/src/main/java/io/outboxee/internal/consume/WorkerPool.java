@@ -60,7 +60,7 @@ final class WorkerPool {
         return ready.size() + readyToSend.size();
     }
 
-    /** The same, with the events that wait behind them in their keys. */
+    /** How many events wait for a worker, including those behind them in their keys. */
     int waitingRows() {
         return readyRows;
     }
@@ -103,7 +103,7 @@ final class WorkerPool {
      * Begins the next call, if a place is free.
      *
      * @param hasTime tells whether a row's lease leaves time for a call
-     * @param tooLate takes the rows that leave the queue as theirs does not
+     * @param tooLate is given the rows that are dropped from the queue because their lease is about to expire
      */
     Optional<Call> next(Predicate<Delivery> hasTime, Consumer<Delivery> tooLate, Instant now) {
         if (busy() >= size) {
@@ -124,10 +124,10 @@ final class WorkerPool {
     }
 
     private List<Delivery> fill(Batch batch, Deque<Delivery> queue) {
-        for (Iterator<Delivery> rest = queue.iterator(); !batch.isFull() && rest.hasNext(); ) {
-            Delivery other = rest.next();
+        for (Iterator<Delivery> others = queue.iterator(); !batch.isFull() && others.hasNext(); ) {
+            Delivery other = others.next();
             if (batch.takes(other)) {
-                rest.remove();
+                others.remove();
                 batch.add(dequeued(other));
             }
         }
@@ -178,7 +178,10 @@ final class WorkerPool {
         return !hasFreeWorker() && calls.stream().allMatch(call -> call.hasRunFor(time, now));
     }
 
-    /** While rows wait for the calls in progress, or no worker is free: the time since any call began or ended. */
+    /**
+     * Returns a stall if rows wait for the calls in progress, or no worker is free. It dates from when a call last
+     * began or ended.
+     */
     Optional<Stall> stall(boolean othersWait) {
         if (hasFreeWorker() && !ready.isEmpty()) {
             Instant queued = ready.element().queuedAt;

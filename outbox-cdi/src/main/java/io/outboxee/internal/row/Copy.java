@@ -4,11 +4,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A copy that is to be made of a row, for the listeners that its note names.
+ * A row to insert into the deliveries table. It copies an event for the listeners that its note names.
  *
  * @param sourceId the row's id in its own table
- * @param state how the copy begins. With no attempts given it has none. If it has attempts or has failed, and no error is
- *     given, it takes the row's.
+ * @param state the copy's initial state. Null attempts mean zero. A copy that has attempts or has failed takes the
+ *     source row's error, unless the state has one.
  * @param token if set, the copy is leased under it until the state's due time
  */
 public record Copy(

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param done the subscribers that have the event, or get it through another row
  * @param owed the subscribers that failed it or could not be reached
  * @param missingSince when the row first met a node that lacks a subscriber it needs
- * @param routedTo on a subscription's copy, the subscribers that it was made for
+ * @param madeFor on a copy, the subscribers that it was made for
  * @param thrownAt where the exception of its latest failed attempt was thrown
  * @param ambiguous whether it has failed for sharing the identity of an earlier event, so that a replay delivers it
- * @param resumeAt on an outbox row that was made due only to be copied, what it was doing: {@link #AFTER_A_REPLAY}, or
- *     waiting until this time
+ * @param resumeAt on a row that was made due only to be copied, the state that its copy inherits:
+ *     {@link #AFTER_A_REPLAY} if it had failed, or else the time of its retry
  */
 public record DeliveryNote(
         int version,
@@ -30,7 +30,7 @@ public record DeliveryNote(
         List<String> done,
         List<String> owed,
         @Nullable Instant missingSince,
-        List<String> routedTo,
+        List<String> madeFor,
         @Nullable String thrownAt,
         boolean ambiguous,
         @Nullable Instant resumeAt) {
@@ -55,7 +55,7 @@ public record DeliveryNote(
 
     /** For a copy that nobody has tried yet. */
     public static DeliveryNote forListeners(List<String> ids) {
-        return NONE.withRoutedTo(ids);
+        return NONE.withMadeFor(ids);
     }
 
     /** A damaged note counts as none: at worst, a subscriber gets the event again. */
@@ -85,12 +85,14 @@ public record DeliveryNote(
         }
     }
 
-    /** Whether the row's attempts and error are those of any of these subscribers. If it names none, they are everybody's. */
+    /**
+     * Whether any of these subscribers caused the row's attempts and error. True if the note names no owed subscriber.
+     */
     public boolean blames(List<String> subscribers) {
         return owed.isEmpty() || !Collections.disjoint(owed, subscribers);
     }
 
-    /** What the JSON of a note contains if this subscriber is the first that it is owed to. */
+    /** The text to search stored notes for, to find those whose {@code owed} list begins with this subscriber. */
     public static String textOfOwing(String subscriber) {
         String json = RowJson.object(members -> write(members, "owed", List.of(subscriber)));
         return json.substring("{".length(), json.length() - "]}".length());
@@ -102,24 +104,24 @@ public record DeliveryNote(
     }
 
     public DeliveryNote withMissingSince(@Nullable Instant since) {
-        return new DeliveryNote(version, listened, done, owed, since, routedTo, thrownAt, ambiguous, resumeAt);
+        return new DeliveryNote(version, listened, done, owed, since, madeFor, thrownAt, ambiguous, resumeAt);
     }
 
-    public DeliveryNote withRoutedTo(List<String> subscribers) {
+    public DeliveryNote withMadeFor(List<String> subscribers) {
         return new DeliveryNote(
                 version, listened, done, owed, missingSince, List.copyOf(subscribers), thrownAt, ambiguous, resumeAt);
     }
 
     public DeliveryNote withThrownAt(@Nullable String place) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, place, ambiguous, resumeAt);
+        return new DeliveryNote(version, listened, done, owed, missingSince, madeFor, place, ambiguous, resumeAt);
     }
 
     public DeliveryNote withAmbiguous(boolean found) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, found, resumeAt);
+        return new DeliveryNote(version, listened, done, owed, missingSince, madeFor, thrownAt, found, resumeAt);
     }
 
     public DeliveryNote withResumeAt(Instant time) {
-        return new DeliveryNote(version, listened, done, owed, missingSince, routedTo, thrownAt, ambiguous, time);
+        return new DeliveryNote(version, listened, done, owed, missingSince, madeFor, thrownAt, ambiguous, time);
     }
 
     public String toJson() {
@@ -136,7 +138,7 @@ public record DeliveryNote(
             if (thrownAt != null) {
                 json.write("at", thrownAt);
             }
-            write(json, "for", routedTo);
+            write(json, "for", madeFor);
             if (missingSince != null) {
                 json.write("missingSince", missingSince.toString());
             }

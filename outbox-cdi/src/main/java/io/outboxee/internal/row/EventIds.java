@@ -19,7 +19,7 @@ public final class EventIds {
 
     private EventIds() {}
 
-    /** The stored one; else that of the domain event in the payload; else a hash of the row. */
+    /** Returns the stored id, or else that of the domain event in the payload, or else a hash of the row. */
     public static String of(StoredRow row, String payload) {
         if (row.eventId() != null) {
             return row.eventId();
@@ -40,7 +40,10 @@ public final class EventIds {
         }
     }
 
-    /** Without {@code occurredAt}, a member called {@code eventId} may well be that of a concert, which many events share. */
+    /**
+     * Returns the payload's {@code eventId} if it also has {@code occurredAt}. Without that, the id may be business
+     * data, such as the id of a concert, and different events would be taken for repeats.
+     */
     public static @Nullable String ofDomainEvent(String payload) {
         String id = RowJson.scalars(payload).get("eventId");
         return id != null && saysWhenItOccurred(payload) ? id : null;

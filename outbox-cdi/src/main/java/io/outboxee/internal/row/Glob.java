@@ -43,7 +43,7 @@ final class Glob {
         return allPlain ? plainCharacters.toString() : null;
     }
 
-    // Only the latest star is ever given more text: whatever an earlier one could take, that one can too.
+    // Backtracking returns only to the latest star, which can match any text that an earlier star could.
     boolean matches(String text) {
         int step = 0;
         int index = 0;

@@ -22,12 +22,15 @@ public final class InboundMarks {
 
     private InboundMarks() {}
 
-    /** Sending a received event on could carry it round for ever. */
+    /** Whether a subscriber may get the row. The relay gets no received event, which could otherwise loop for ever. */
     public static boolean mayReach(StoredRow row, String subscriber) {
         return !subscriber.equals(DeliveryNote.RELAY) || !isReceived(row);
     }
 
-    /** Every claimed row is asked this, so it does without a parser. Inside a JSON string, the quotes would be escaped. */
+    /**
+     * Whether the row came from a broker. This runs for every claimed row, so it uses a pattern instead of a parser.
+     * Text inside a header's value cannot match, as its quotes are escaped.
+     */
     public static boolean isReceived(StoredRow row) {
         return row.headers().contains(RECEIVED)
                 && RECEIVED_MEMBER.matcher(row.headers()).find();

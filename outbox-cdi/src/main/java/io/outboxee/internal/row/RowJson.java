@@ -43,7 +43,7 @@ public final class RowJson {
         return members;
     }
 
-    /** Such a payload could be stored, but never read. One with few brackets cannot be deep, and is spared the parse. */
+    /** Refuses a payload that is nested too deeply to be read back. One with few brackets needs no parsing. */
     static void refuseDeepNesting(String payload) {
         try {
             if (payload.length() > 2 * MAX_DEPTH && openingBrackets(payload) > MAX_DEPTH) {

@@ -63,8 +63,9 @@ public record RowState(
     }
 
     /**
-     * Whether it has a due time although no claim has met it, be that time past or not. Any other wait leaves a trace: a
-     * token, an attempt, an error or a note. A delayed event never has a key. {@code DelayedRows} says the same in SQL.
+     * Whether the writer set the row's due time, past or not, and no claim has touched the row. Any other wait leaves a
+     * token, an attempt, an error or a note. A delayed event never has a key. {@code DelayedRows} has the same rule in
+     * SQL.
      */
     public boolean wasDelayedByItsWriter() {
         String note = stored.delivery();

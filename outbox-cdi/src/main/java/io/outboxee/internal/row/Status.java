@@ -6,7 +6,7 @@ public enum Status {
     PUBLISHED,
     FAILED;
 
-    /** Of an event's deliveries, the state that operators see. */
+    /** The worse of two statuses, which is what operators see for an event with several copies. */
     public Status orWorse(Status other) {
         return this == FAILED || other == PUBLISHED ? this : other;
     }

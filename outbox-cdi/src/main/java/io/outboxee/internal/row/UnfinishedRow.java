@@ -5,7 +5,7 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * As much of an unfinished row as it takes to decide whose turn it is.
+ * The columns of an unfinished row that a claim needs to order the rows of a key.
  *
  * @param outboxId its own id or, for a copy, that of the outbox row
  * @param held whether some claim has it, or had it until its lease ran out

@@ -25,9 +25,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Copies an outbox's history to one subscription, whose claims are held meanwhile. Copies are delivered in the order of
- * their outbox ids, so the history finds its place before and between those that wait. A step and its cursor commit
- * together, so any node can go on.
+ * Copies past events to one subscription, whose claims are suspended meanwhile. Copies are delivered in the order of
+ * their outbox ids, so past events sort correctly among the copies that already wait. Each step commits together with
+ * its cursor, so any node can continue a backfill.
  */
 public final class Backfills {
     /** A node holds at most two claims' rows of one key. */
@@ -39,7 +39,7 @@ public final class Backfills {
         outbox = store.table(Registry.OUTBOX);
     }
 
-    /** False if one is under way already. */
+    /** Begins a backfill. Returns false if one is already under way, or the subscription does not exist. */
     public boolean begin(String subscription, Instant since, Instant now) throws SQLException {
         return outbox.inTransaction(rows -> rows.atomically(() -> {
             rows.lockSubscription(subscription);
@@ -124,8 +124,9 @@ public final class Backfills {
     }
 
     /**
-     * Takes the events that have a copy already out of those wanted. Such a copy may be for fewer listeners than the
-     * history is, so those are added to its note. The event id is compared too, as a database may reuse an outbox id.
+     * Removes the events that already have a copy from {@code wanted}. Such a copy may name fewer listeners than the
+     * backfill does, so the others are added to its note. Event ids are compared too, as a database may reuse an outbox
+     * id.
      */
     private static void reuseWaitingCopies(RowOperations queue, Map<StoredRow, Copy> wanted, long first, long last)
             throws SQLException {
@@ -144,12 +145,15 @@ public final class Backfills {
         }
     }
 
-    /** The waiting copy may be all that a listener has of the event, although that has been moved or removed since. */
+    /**
+     * Adds the backfill's listeners to a copy's note. The listeners that the copy is still owed to stay in it, because
+     * one that has since moved or been removed would otherwise lose the event.
+     */
     private static DeliveryNote widened(StoredRow waiting, Copy history) {
         DeliveryNote note = DeliveryNote.parse(waiting.delivery());
-        Stream<String> stillOwed = Stream.concat(note.routedTo().stream(), note.owed().stream())
+        Stream<String> stillOwed = Stream.concat(note.madeFor().stream(), note.owed().stream())
                 .filter(id -> !note.done().contains(id));
-        return DeliveryNote.forListeners(Stream.concat(history.note().routedTo().stream(), stillOwed)
+        return DeliveryNote.forListeners(Stream.concat(history.note().madeFor().stream(), stillOwed)
                 .distinct()
                 .toList());
     }

@@ -32,7 +32,7 @@ public record Membership(String node, String owner, String application, List<Mem
         return allHave(registry, each -> !each.hasEnded() || each.nodes().containsKey(node));
     }
 
-    /** Whether each of its registrations names this node. */
+    /** Whether each of this node's subscribers has an open registration that lists this node. */
     boolean isNamedIn(Registry registry) {
         return allHave(registry, each -> !each.hasEnded() && each.nodes().containsKey(node));
     }

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
  *   <li>It is dropped when none of those events is left.
  * </ol>
  *
- * <p>No clock is compared with another. A node counts as gone when it has said so, or when its heartbeat has stood still
- * through several of ours, which neither a wrong clock nor an outage of the database can bring about.
+ * <p>No clocks are compared. A node counts as gone when it has said so, or when its heartbeat has not changed during
+ * several of ours. Neither a wrong clock nor a database outage can cause that.
  */
 public final class Registrar {
     public static final Duration HEARTBEAT = Duration.ofSeconds(5);
@@ -74,9 +74,8 @@ public final class Registrar {
             after = after.with(
                     joined(after.find(name).orElse(SubscriptionState.unregistered(name, node.owner())), now));
         }
-        // A listener's old registration says up to which event its old subscription may have copies for it. That is
-        // only
-        // known once the new one has been committed.
+        // When a listener moves, its old registration ends with the last event that the old subscription may have a
+        // copy of. That id is only known after the new registration has committed.
         boolean registered = node.isNamedIn(before);
         after = ended(
                 after,
@@ -161,13 +160,15 @@ public final class Registrar {
         long lastId = store.lastOutboxId();
         return changed(
                 registry,
-                (state, each) -> open.test(each) && !isStillWhereItsEventsGo(registry, state, each, open)
-                        ? each.endedAfter(lastId)
-                        : each);
+                (state, each) ->
+                        open.test(each) && !mustStayOpen(registry, state, each, open) ? each.endedAfter(lastId) : each);
     }
 
-    /** A listener's newest registration names its subscription, also for nodes that have the listener in another. */
-    private static boolean isStillWhereItsEventsGo(
+    /**
+     * Whether a registration must stay open because nodes still run its listener, but only in other subscriptions. The
+     * newest registration decides where a listener's events go, for those nodes too.
+     */
+    private static boolean mustStayOpen(
             Registry registry, SubscriptionState state, Registration registration, Predicate<Registration> ending) {
         return registry.listenersIn(state.name())
                 .filter(listener -> listener.id().equals(registration.subscriber()))
@@ -195,11 +196,15 @@ public final class Registrar {
         return after;
     }
 
-    /** The queues are read in the order in which an event moves through them, so that none slips by. */
+    /**
+     * Whether a removed registration has no events left. The queues are read in the order in which an event moves
+     * through them, so that one which moves between two reads is not missed.
+     */
     private boolean isFinished(
             Registry registry, SubscriptionState state, Registration registration, Map<List<Object>, Long> removed)
             throws SQLException {
-        // Its last node may have written events after it had ended, which say that they have a listener.
+        // The listener's last node may have written events after the registration ended. Their notes say that a
+        // listener exists, so the registration must stay until they are finished too.
         List<Object> identity = List.of(state.name(), registration.subscriber(), registration.lastOutboxId());
         long lastWritten = lastIdAtRemoval.containsKey(identity) ? lastIdAtRemoval.get(identity) : store.lastOutboxId();
         removed.put(identity, lastWritten);
@@ -208,11 +213,11 @@ public final class Registrar {
                 .findFirst()
                 .orElseThrow();
         // Without its newest registration, a listener would fall back to a subscription that it has left.
-        boolean holdsItsPlace = listener.subscription().equals(state.name())
+        boolean preventsFallback = listener.subscription().equals(state.name())
                 && !listener.isCurrent()
                 && listener.places().stream()
                         .anyMatch(place -> !place.subscription().equals(state.name()));
-        return !holdsItsPlace
+        return !preventsFallback
                 && !store.hasRowsUpTo(Registry.OUTBOX, Math.max(lastWritten, registration.lastOutboxId()))
                 && !store.hasRowsUpTo(state.name(), registration.lastOutboxId())
                 && !store.hasRowsUpTo(listener.ownQueue(), registration.lastOutboxId());

@@ -85,7 +85,7 @@ final class RowViews {
                 deliveries.add(withNote(summary(copy), copy)
                         .withTexts(
                                 "listeners",
-                                DeliveryNote.parse(copy.stored().delivery()).routedTo()));
+                                DeliveryNote.parse(copy.stored().delivery()).madeFor()));
                 unfinished.add(subscription);
             }
         }

@@ -16,7 +16,7 @@ public abstract class ListenerSubscriber implements Subscriber {
     private static final System.Logger LOG = System.getLogger(ListenerSubscriber.class.getName());
 
     /**
-     * Returns only once all the events have been handled for good.
+     * Handles the events, and returns only when that work is complete and committed.
      *
      * @throws OutboxFault if the fault is ours, which spends no attempt
      */

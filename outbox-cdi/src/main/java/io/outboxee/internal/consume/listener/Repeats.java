@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Keeps from an idempotent listener what it has handled before. */
+/** Filters out the events that an idempotent listener has already handled. */
 public final class Repeats {
 
     private Repeats() {}

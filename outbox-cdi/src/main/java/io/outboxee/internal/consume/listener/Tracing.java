@@ -14,7 +14,9 @@ public interface Tracing {
         return Span.NONE;
     }
 
-    /** Open around a listener's go at an event or a batch, outside its transaction and inside its request context. */
+    /**
+     * Open around a listener's call with an event or a batch, outside its transaction and inside its request context.
+     */
     default Span process(List<EventEnvelope> events, String listenerId) {
         return Span.NONE;
     }

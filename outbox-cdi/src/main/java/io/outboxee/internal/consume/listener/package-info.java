@@ -1,4 +1,4 @@
-/** What every kind of listener has in common: its context, its repeats, and what a throw means. */
+/** What all listeners share: context propagation, deduplication, and the handling of exceptions. */
 @NullMarked
 package io.outboxee.internal.consume.listener;
 

@@ -12,7 +12,8 @@ import java.util.Objects;
 /**
  * What one claim did.
  *
- * @param rows those won, in their turn. The rows of one key have no gap, and nothing unfinished before them in their queue.
+ * @param rows the leased rows, in delivery order. The rows of one key have no gap, and nothing unfinished before them
+ *     in their queue.
  * @param parked how many rows it put aside because it is not their turn
  * @param more whether another claim right now may find rows
  * @param waitsForBusyKeys whether another claim will find rows once the calls in progress have been settled

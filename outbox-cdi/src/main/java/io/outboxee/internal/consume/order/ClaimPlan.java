@@ -72,7 +72,10 @@ final class ClaimPlan {
         return sizes;
     }
 
-    /** A key's part of the batch, so that a lone released head brings a full run. */
+    /**
+     * How many rows one key may add to the claim. It can exceed the key's rows in the window, so that a released head
+     * brings its parked followers along.
+     */
     private int share(String key) {
         int inWindow = windowByKey.getOrDefault(key, List.of()).size();
         return Math.min(request.limit(), Math.max(Math.max(1, inWindow), request.limit() / windowByKey.size()));
@@ -83,7 +86,7 @@ final class ClaimPlan {
         return finished == null ? Set.of() : finished.ids();
     }
 
-    /** Rows with an id above the last argument are left for a later claim. */
+    /** Chooses the rows to lease and to park. Rows with an id above {@code lastId} are left for a later claim. */
     void decide(Map<String, List<UnfinishedRow>> firstRows, long lastId) {
         Set<String> busyKeys = new HashSet<>();
         windowByKey.forEach((key, rows) -> {
@@ -215,7 +218,10 @@ final class ClaimPlan {
         return window.values().stream().anyMatch(row -> !row.adopted());
     }
 
-    /** Whether another claim may have locked the row. That is so outside our window, for a fresh row and for a key's head. */
+    /**
+     * Whether another claim may have locked the row. That can happen to a fresh row or a key's head that is not in our
+     * window.
+     */
     boolean isOpenToOthers(UnfinishedRow row) {
         return !window.containsKey(row.id())
                 && (row.isFresh()
@@ -227,7 +233,10 @@ final class ClaimPlan {
         return row != null && row.held();
     }
 
-    /** Those of the rows won that follow a row of their key which was lost to another claim. */
+    /**
+     * Returns the leased rows that follow a row of their key which another claim got. They must be handed back, or they
+     * would overtake that row.
+     */
     Set<Long> behindGaps(Set<Long> won) {
         Set<Long> behind = new HashSet<>();
         for (List<UnfinishedRow> run : runs.values()) {

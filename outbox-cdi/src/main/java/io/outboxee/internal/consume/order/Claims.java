@@ -33,12 +33,12 @@ import java.util.stream.Stream;
  * unfinished one before it. Rows that a claim meets behind a head are <em>parked</em>, so that no claim meets them again,
  * and whoever settles the head releases the next.
  *
- * <p>Two things can go wrong between transactions. A row that commits late, or is replayed, becomes the head while later
- * rows are in a call. And a head can be settled just as its follower is parked, so that nobody releases that. Against
- * both, each side commits first and then looks again. Of two transactions that do so, at least one sees the other.
+ * <p>Two races are possible. A row that commits late, or is replayed, becomes the head while later rows are in a call.
+ * And a head can be settled just as its follower is parked, so that nobody releases the follower. To catch both, each
+ * side commits first and then reads again. Of two transactions that do so, at least one sees the other.
  *
- * <p>That second look also reads the key's copies. Those are made only by the claim that held the key before, in the
- * transaction that ended its lease. So once the key is known to be ours, all of them are visible.
+ * <p>That second read also covers the key's copies. Only the claim that held the key before makes those, in the
+ * transaction that ends its lease. So once the key is known to be ours, all of them are visible.
  */
 public final class Claims {
     private static final int SHORTEST_PAUSE_MILLIS = 50;
@@ -92,8 +92,8 @@ public final class Claims {
         if (!inForce.mayClaim()) {
             return new Draft(ClaimPlan.nothing(request), List.of(), registry, false);
         }
-        // A row of LaraFly's is in no key's order until it has been adopted, so nothing after it may be taken before
-        // that.
+        // A row that LaraFly wrote has its key only in its headers, until adoption fills the key column. No later row
+        // may be leased before that, as it might have the same key.
         OptionalLong adopted = plan.hasKeys() ? rows.adoptedUpTo(plan.lastId()) : OptionalLong.of(Long.MAX_VALUE);
         if (adopted.isEmpty() || plan.hasRowsToAdopt()) {
             return new Draft(plan, List.of(), registry, true);
@@ -104,9 +104,8 @@ public final class Claims {
         rows.park(ids(plan.toPark().stream()), request.now());
         List<StoredRow> leased = new ArrayList<>(rows.lease(lockable(rows, plan), request, plan::takesOver));
         leased.sort(Comparator.comparingLong(StoredRow::outboxId).thenComparingLong(StoredRow::id));
-        // Whom the rows are owed to is read only now. A run takes along rows that have committed since the pick, and
-        // the
-        // first reading could lack a listener that was registered before one of those.
+        // The registry is read again after the lease. A run can include rows that committed after the pick, and the
+        // first read could lack a listener that those rows are owed to.
         return new Draft(plan, leased, leased.isEmpty() ? registry : rows.registry(), false);
     }
 
@@ -123,7 +122,7 @@ public final class Claims {
         return ids;
     }
 
-    /** Looks again, now that others can see our leases and parked rows. */
+    /** Checks for races with other claims, now that our leases and parked rows are committed. */
     private Claim confirm(RowOperations rows, ClaimRequest request, Draft draft) throws SQLException {
         ClaimRules inForce = rules.apply(draft.registry);
         List<StoredRow> kept = giveBackContested(rows, request, draft);
@@ -174,9 +173,11 @@ public final class Claims {
     }
 
     /**
-     * A listener's part of a copy can move from a subscription's queue to its own, and never back. Reading the queues in
-     * that same order cannot miss one that moves between two reads. So a claim on a listener's own queue reads that
-     * one again too: an earlier copy may have moved into it since the run was chosen.
+     * Finds the copies of the claimed keys that must be delivered first.
+     *
+     * <p>A copy can move from a subscription's queue to a listener's own queue, but never back. So the queues are read
+     * in that order, and a copy that moves between two reads is not missed. A claim on a listener's own queue also
+     * reads that queue again, as an earlier copy may have moved into it since the run was chosen.
      */
     private CopiesAhead copiesAhead(RowOperations rows, ClaimRequest request, List<StoredRow> kept, ClaimRules inForce)
             throws SQLException {

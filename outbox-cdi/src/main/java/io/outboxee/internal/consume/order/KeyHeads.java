@@ -20,7 +20,9 @@ public final class KeyHeads {
 
     private KeyHeads() {}
 
-    /** Call it once rows of these keys have been settled or deleted, and that has committed. Counts the heads released. */
+    /**
+     * Unparks the heads of these keys, and counts them. Call it after settling or deleting their rows has committed.
+     */
     public static int release(RowTable table, Collection<String> keys, boolean blockOnFailure) throws SQLException {
         return keys.isEmpty() ? 0 : table.inTransaction(rows -> release(rows, keys, blockOnFailure));
     }
@@ -40,7 +42,7 @@ public final class KeyHeads {
         if (keys.isEmpty() || (keys.size() >= MANY_KEYS && !rows.hasParkedRows())) {
             return 0;
         }
-        // Most keys have nothing parked, and are spared the look for a failed row.
+        // Most keys have nothing parked, so the query for a failed row runs only for those that do.
         List<UnfinishedRow> heads = parked(of(rows, keys, false));
         if (blockOnFailure) {
             heads = parked(of(

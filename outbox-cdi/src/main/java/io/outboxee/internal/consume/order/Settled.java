@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What came of writing some settlements.
+ * The result of writing some settlements.
  *
  * @param lost how many rows had gone to another claim
  * @param unwritten those among them that were to fail or to be copied

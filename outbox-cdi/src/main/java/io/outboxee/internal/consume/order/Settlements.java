@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 public final class Settlements {
     private Settlements() {}
 
-    /** The settlements of one key must be in their turn. */
+    /** Writes the settlements. Those of one key must be in delivery order. */
     public static Settled write(RowTable table, List<Settlement> all, Instant now) throws SQLException {
         try {
             return table.inTransaction(rows -> write(rows, all, now));
@@ -71,8 +71,9 @@ public final class Settlements {
     }
 
     /**
-     * Returns those that were not written. A row that another claim has taken over is not copied, as that claim will do it.
-     * Nor are the later rows of its key, whose copies would be delivered first.
+     * Makes the copies and ends the leases, and returns the settlements that were not written. A row that another claim
+     * has taken over is not copied, as that claim will do it. Nor are the later rows of its key, whose copies would
+     * overtake it.
      */
     private static List<Settlement> copyAndEnd(RowOperations rows, List<Settlement> all, Instant now)
             throws SQLException {
@@ -109,7 +110,7 @@ public final class Settlements {
         return unwritten;
     }
 
-    // They are read back even for rows that seem lost, as it may have been an earlier try of ours that settled those.
+    // The ids are read even for rows that seem lost, because our own earlier try may have committed their copies.
     private static Map<String, Map<Long, Long>> leasedCopies(RowOperations rows, List<Settlement> all)
             throws SQLException {
         Map<String, Map<Long, Long>> ids = new HashMap<>();

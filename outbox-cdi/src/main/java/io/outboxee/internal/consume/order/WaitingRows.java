@@ -20,13 +20,14 @@ public final class WaitingRows {
     private WaitingRows() {}
 
     /**
-     * Makes some of them due, and counts them. Tables of the first two formats may have rows that were parked for a broker.
+     * Makes a limited number of such rows due, and counts them. There are three kinds. The first is a row that was
+     * parked during a broker outage, in tables of the first two formats.
      *
-     * <p>And an outbox row that failed, or waits for a retry, from the time when one subscription had it alone would block
-     * its key for all the others. Its note keeps what it was doing, so that the next claim can give that subscription a copy
-     * in the same state.
+     * <p>The second is an outbox row that failed, or waits for a retry, from when there was only one subscription. It
+     * would block its key for the subscriptions added since. Its state is saved in its note, so that the next claim can
+     * give the first subscription a copy in the same state.
      *
-     * * <p>The same goes for a copy that only waits for listeners which have left its subscription.
+     * <p>The same goes for a copy that only waits for listeners which have left its subscription.
      *
      * @param shared whether the table is an outbox that several subscriptions share
      * @param moved the ids of the listeners that have left the table's subscription
@@ -64,7 +65,8 @@ public final class WaitingRows {
         if (row.status() == Status.FAILED) {
             return note.withResumeAt(DeliveryNote.AFTER_A_REPLAY);
         }
-        // A row that names nobody was only put off for a moment, by a claim that gave it back.
+        // A row whose note names no owed listener was only postponed briefly by a claim, so it has no retry time to
+        // keep.
         return until != null && until.isBefore(Parking.EARLIEST) && !note.owed().isEmpty() && note.resumeAt() == null
                 ? note.withResumeAt(until)
                 : note;

@@ -1,4 +1,4 @@
-/** Whose turn it is: the one algorithm that claims and settles rows, over either store. */
+/** Claims and settles rows in the order of their keys, with one algorithm for both stores. */
 @NullMarked
 package io.outboxee.internal.consume.order;
 

@@ -25,7 +25,7 @@ public record RegisteredListener(String owner, String id, String subscription, S
             .thenComparing(place -> place.registration.registeredAt());
 
     static RegisteredListener of(String owner, String id, List<Place> places) {
-        // Copies store this name, so the way in which it is made can never change.
+        // Copies store this name, so the formula can never change.
         String queue = "listener-" + UUID.nameUUIDFromBytes((owner + " " + id).getBytes(StandardCharsets.UTF_8));
         return new RegisteredListener(
                 owner, id, Collections.max(places, BY_AGE).subscription, queue, List.copyOf(places));
@@ -69,6 +69,6 @@ public record RegisteredListener(String owner, String id, String subscription, S
         return places.stream().map(Place::registration).anyMatch(test);
     }
 
-    /** A registration, and the subscription that has it. */
+    /** A registration, and the subscription that it belongs to. */
     public record Place(String subscription, Registration registration) {}
 }

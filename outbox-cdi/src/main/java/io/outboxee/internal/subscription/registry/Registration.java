@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * That some nodes have a subscriber in a subscription, for these types.
+ * Records that some nodes run a subscriber in a subscription, for certain event types.
  *
  * @param subscriber its id, or {@link #ANY}
  * @param application the name under which its nodes are deployed; empty if that is unknown
@@ -65,7 +65,7 @@ public record Registration(
         return new Registration(subscriber, types, application, generation, nodes, registeredAt, outboxId);
     }
 
-    /** When a node last said that it has it. */
+    /** The time of the latest heartbeat among its nodes, or of its registration if it has none. */
     public Instant seenAt() {
         return nodes.values().stream().max(Comparator.naturalOrder()).orElse(registeredAt);
     }
@@ -88,7 +88,9 @@ public record Registration(
         return array.build().toString();
     }
 
-    /** Throws on damaged text: a guess could leave a subscriber without its events. */
+    /**
+     * Parses stored registrations. It throws on damaged text, as a guess could leave a subscriber without its events.
+     */
     public static List<Registration> parse(String json) {
         return RowJson.tree(json).asJsonArray().getValuesAs(JsonObject.class).stream()
                 .map(Registration::of)

@@ -84,7 +84,7 @@ public final class Registry {
                 .findFirst();
     }
 
-    /** The subscription whose work a queue's copies are. */
+    /** The subscription that a queue belongs to. */
     public String subscriptionOf(String queue) {
         return listenerOf(queue)
                 .map(RegisteredListener::subscription)
@@ -92,10 +92,11 @@ public final class Registry {
     }
 
     /**
-     * Whether a failed row holds up its key in a queue, or in the {@link #OUTBOX}. It always does while several subscriptions
-     * share the outbox. It never does for a removed listener, each of whose events is to fail in sight.
+     * Whether a failed row blocks its key in a queue, or in the {@link #OUTBOX}. It always does while several
+     * subscriptions share the outbox. It never does for a removed listener, so that each of its events fails visibly
+     * instead of waiting behind the first.
      *
-     * @param setting is given a subscription
+     * @param setting tells whether a subscription is configured to block on failure
      */
     public boolean blocksOnFailure(String queue, Predicate<String> setting) {
         return queue.equals(OUTBOX)
@@ -104,7 +105,7 @@ public final class Registry {
                         && setting.test(subscriptionOf(queue));
     }
 
-    /** The event types whose unfinished outbox rows are a subscription's work. For a sole subscription, that is all. */
+    /** Matches the event types that a subscription gets from the outbox. If it is the only one, that is all types. */
     public Predicate<String> outboxTypesOf(String subscription) {
         if (sole().filter(state -> state.name().equals(subscription)).isPresent()) {
             return type -> true;
@@ -113,7 +114,7 @@ public final class Registry {
         return type -> its.stream().anyMatch(each -> each.lastOwed(type) == Registration.OPEN);
     }
 
-    /** The subscriptions whose work an unfinished outbox row of this type is, in the order of their names. */
+    /** The subscriptions that get outbox rows of this type, in the order of their names. */
     public List<String> subscriptionsWanting(String eventType) {
         return names().stream()
                 .filter(name -> outboxTypesOf(name).test(eventType))
@@ -152,7 +153,7 @@ public final class Registry {
                 : Optional.of(new Copy(row.id(), subscription, DeliveryNote.forListeners(wanting)));
     }
 
-    /** With this in place of the one of its name. */
+    /** Returns a registry in which this subscription replaces the one of the same name. */
     public Registry with(SubscriptionState changed) {
         return new Registry(Stream.concat(without(changed.name()).subscriptions.stream(), Stream.of(changed))
                 .sorted(Comparator.comparing(SubscriptionState::name))
