@@ -17,8 +17,8 @@ final class BrokerOutage {
     private static final Backoff PAUSES = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(10));
 
     /**
-     * An outage is forgotten if there is nothing to send for this long after a pause. Another node has then sent the
-     * events, or an operator has discarded them.
+     * A broker outage is forgotten if there is nothing to send for this long after a pause. Another node has then sent
+     * the events, or an operator has discarded them.
      */
     private static final Duration FORGET_AFTER = RetryPolicy.LONGEST_WAIT_FOR_BROKER.plusSeconds(5);
 

@@ -156,8 +156,7 @@ final class Liveness {
             // Even a first report that seems to fail may have been stored.
             permission = renewed;
         }
-        // If the report fails, the count starts again, as other nodes may need longer to recover from the same database
-        // outage.
+        // If the report fails, the count restarts. Other nodes may be slower to recover from a database outage.
         Map<Heartbeats.Beat, Integer> earlier = silences;
         silences = Map.of();
         dead = List.of();

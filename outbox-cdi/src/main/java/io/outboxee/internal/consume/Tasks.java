@@ -70,7 +70,7 @@ public final class Tasks {
         return errors.values().stream().findFirst().orElse(null);
     }
 
-    /** A moment to give to {@link #hadOutageSince}. */
+    /** Marks the present, so that {@link #hadOutageSince} can tell later whether a database outage came between. */
     long outageMark() {
         return outageMark;
     }

@@ -142,7 +142,10 @@ public final class Claims {
                 copiesAhead(rows, request, kept, inForce));
     }
 
-    /** Gives back the keys that another claim holds too, and the rows that follow one that it won. Returns the rest. */
+    /**
+     * Hands back the rows of keys that another claim also holds, and the rows behind one that it won. Returns those
+     * kept.
+     */
     private List<StoredRow> giveBackContested(RowOperations rows, ClaimRequest request, Draft draft)
             throws SQLException {
         Set<String> contested = new HashSet<>();

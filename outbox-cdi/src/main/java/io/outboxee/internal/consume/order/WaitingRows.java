@@ -27,7 +27,7 @@ public final class WaitingRows {
      * would block its key for the subscriptions added since. Its state is saved in its note, so that the next claim can
      * give the first subscription a copy in the same state.
      *
-     * <p>The same goes for a copy that only waits for listeners which have left its subscription.
+     * <p>The third is a copy that is owed only to listeners which have left its subscription. It is treated likewise.
      *
      * @param shared whether the table is an outbox that several subscriptions share
      * @param moved the ids of the listeners that have left the table's subscription
