@@ -3,8 +3,8 @@ package io.outboxee.internal.store;
 import java.util.Set;
 
 /**
- * Rows of one key that this node has delivered, and whose acknowledgement may still be on its way. The key's next run
- * need not wait for that.
+ * Rows of one key that this node has delivered, but may not have settled yet. This node may claim the key's next rows
+ * without waiting for that write.
  *
  * @param token the claim that holds them; none of its calls on this key is in progress
  */

@@ -35,10 +35,10 @@ public interface RowOperations {
     /** The first rows that are due and the first that are fresh. A store that locks them passes over those that are locked. */
     Window pick(ClaimRequest request) throws SQLException;
 
-    /** For each key, in their turn: as many of its first pending rows as asked and, if wanted, its first failed row. */
+    /** Reads each key's first pending rows in delivery order, as many as asked, and if wanted its first failed row. */
     Map<String, List<UnfinishedRow>> firstRows(Map<String, Integer> sizes, boolean withFailed) throws SQLException;
 
-    /** Those of the rows that no other claim has locked. A store that has locks takes them. */
+    /** Returns the ids of the rows that no other claim has locked, and locks them if the store has locks. */
     List<Long> lockIfFree(List<Long> ids) throws SQLException;
 
     /**
@@ -69,10 +69,10 @@ public interface RowOperations {
     /** Those of the queues that have any copy, pending or failed. */
     Set<String> withCopies(List<String> queues) throws SQLException;
 
-    /** Whether any queue has one. */
+    /** Whether any queue has a copy. */
     boolean hasAnyCopy() throws SQLException;
 
-    /** Takes those of the rows that are fresh or due out of the sight of claims. */
+    /** Parks the given rows that are fresh or due, so that claims no longer find them. */
     void park(List<Long> ids, Instant now) throws SQLException;
 
     /** Makes those of the rows that are parked fresh again, and counts them. */
@@ -80,17 +80,17 @@ public interface RowOperations {
 
     boolean hasParkedRows() throws SQLException;
 
-    /** Reads every parked row. */
+    /** The keys that have parked rows. This reads every parked row. */
     List<String> parkedKeys() throws SQLException;
 
     /**
-     * Some of the rows that nobody holds, that wait until a time in this span, and that have a key or are owed to somebody.
+     * Finds unleased rows whose wait ends in this period, and that have a key or whose note names an owed listener.
      *
      * @param inNote text that their note must contain
      */
     List<RowState> waiting(Instant from, Instant to, String inNote, int limit) throws SQLException;
 
-    /** Likewise some of the failed rows. */
+    /** Finds failed rows that have a key or whose note names an owed listener, and whose note contains this text. */
     List<RowState> failedAtSubscribers(String inNote, int limit) throws SQLException;
 
     /** Makes a row due with this note, unless it has changed since it was read. */
@@ -110,15 +110,15 @@ public interface RowOperations {
     OptionalLong firstUnattended(Instant now, Instant leaseEnd) throws SQLException;
 
     /**
-     * An id up to which every pending row is {@linkplain UnfinishedRow#adopted adopted}. It is at least the one given,
-     * and empty if that cannot be.
+     * Returns an id, at least the given one, up to which every pending row is
+     * {@linkplain UnfinishedRow#adopted adopted}. Empty if a row up to the given id still needs adopting.
      */
     OptionalLong adoptedUpTo(long id) throws SQLException;
 
     /** Adopts some of the pending rows up to this id, and a little beyond it. */
     void adopt(long id) throws SQLException;
 
-    /** Adopts these very rows of the outbox, if they need it. */
+    /** Adopts exactly these outbox rows, if they need it. */
     void adopt(List<StoredRow> rows) throws SQLException;
 
     /** The highest id, or 0. */
@@ -136,6 +136,6 @@ public interface RowOperations {
     /** Keeps others from changing a subscription until the transaction ends. */
     void lockSubscription(String name) throws SQLException;
 
-    /** With null, says that the subscription's backfill is over. */
+    /** Stores the progress of a subscription's backfill. Null ends the backfill. */
     void setBackfill(String subscription, @Nullable Backfill backfill) throws SQLException;
 }

@@ -20,7 +20,7 @@ public interface Store {
      */
     void prepare() throws SQLException;
 
-    /** What an administrator must mend. */
+    /** Finds the defects of the tables that an administrator must mend. */
     default List<SchemaDefect> inspect() throws SQLException {
         return List.of();
     }
@@ -39,8 +39,9 @@ public interface Store {
     }
 
     /**
-     * Fails some of the rows that a LaraFly worker has acknowledged since this outbox was first consumed here, and counts
-     * them. No Java listener has had those. Only the rows that the predicate wants are failed.
+     * Marks as failed some of the rows that a LaraFly worker has acknowledged since a Java node first consumed this
+     * outbox, and counts them. No Java listener has had those events, so they would otherwise be lost. Only rows that
+     * match the predicate are failed.
      */
     default int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
         return 0;

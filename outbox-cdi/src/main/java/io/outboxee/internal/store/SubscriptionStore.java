@@ -11,15 +11,15 @@ public interface SubscriptionStore {
     /** The most rows that one step of a backfill or a removal takes. */
     int STEP = 500;
 
-    /** As the limit of a count: none. */
+    /** The limit with which {@link #backlogs} counts every row. */
     int ALL = Integer.MAX_VALUE;
 
     Survey survey() throws SQLException;
 
-    /** Unlike a survey, it looks into no queue. */
+    /** Reads the registry. Unlike {@link #survey}, it does not check the queues for pending rows. */
     Registry registry() throws SQLException;
 
-    /** Registered or not. */
+    /** The queues that have copies, including queues that are no longer registered. */
     Set<String> queuesWithCopies() throws SQLException;
 
     /** The highest id that an outbox row or the source of a copy has, or 0. */
@@ -28,7 +28,10 @@ public interface SubscriptionStore {
     /** Whether a queue has an unfinished row for an event up to this one. Of the outbox, only pending rows count. */
     boolean hasRowsUpTo(String queue, long outboxId) throws SQLException;
 
-    /** Counts up to so many rows of each part, and then gives up within seconds. With {@link #ALL} it may take minutes. */
+    /**
+     * Counts up to {@code limit} rows of each part, and times out within seconds. With {@link #ALL} it may take
+     * minutes.
+     */
     Backlogs backlogs(int limit, Instant now) throws SQLException;
 
     /**

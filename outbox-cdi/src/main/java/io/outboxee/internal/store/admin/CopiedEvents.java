@@ -4,7 +4,7 @@ import io.outboxee.internal.row.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many events have copies in one worst state.
+ * The number of events whose copies have a given worst status.
  *
  * @param inOutbox the status of their outbox rows; null if those are gone
  */

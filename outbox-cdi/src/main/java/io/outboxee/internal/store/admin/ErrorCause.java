@@ -87,7 +87,8 @@ public record ErrorCause(String subscription, String subscriber, String exceptio
         return WORD_WITH_DIGIT.matcher(text).replaceAll(word -> isCode(text, word) ? "$0" : "#");
     }
 
-    // "HTTP 503" will pass and "HTTP 422" will not, while "order 503" and "order 422" are the same trouble.
+    // Status codes stay in the message, because "HTTP 503" and "HTTP 422" are different errors. Other numbers are
+    // masked, because "order 503" and "order 422" are the same error.
     private static boolean isCode(String text, MatchResult word) {
         int start = word.start();
         return word.end() - start <= LONGEST_CODE
@@ -108,12 +109,12 @@ public record ErrorCause(String subscription, String subscriber, String exceptio
         return new ErrorCause(subscription, subscriber, exception, thrownAt, shared);
     }
 
-    /** Names this variant in an address or a log, where its text does not belong. */
+    /** An id for this variant, for URLs and logs, which must not contain the error's text. */
     public String id() {
         return idOf("variant");
     }
 
-    /** Names its group likewise. */
+    /** An id for its group, for the same use as {@link #id}. */
     public String groupId() {
         return group().idOf("group");
     }

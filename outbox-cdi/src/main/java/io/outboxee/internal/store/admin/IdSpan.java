@@ -21,7 +21,7 @@ public record IdSpan(long above, long below, boolean newestFirst) {
                 newestFirst);
     }
 
-    /** Without the rows that come after this one in the table. */
+    /** This span without the ids above the given one. */
     public IdSpan upTo(long lastId) {
         return new IdSpan(above, Math.min(below, lastId + 1), newestFirst);
     }
@@ -31,7 +31,7 @@ public record IdSpan(long above, long below, boolean newestFirst) {
         return newestFirst ? new IdSpan(above, id, true) : new IdSpan(id, below, false);
     }
 
-    /** What has been walked by then. */
+    /** The part that has been walked once this id has been reached. */
     public IdSpan through(long id) {
         return newestFirst ? new IdSpan(id - 1, below, true) : upTo(id);
     }
@@ -40,7 +40,7 @@ public record IdSpan(long above, long below, boolean newestFirst) {
         return id > above && id < below;
     }
 
-    /** Of what two walks of one span have left, the larger part. Null is nothing. */
+    /** The larger of the remainders of two walks through one span. Null means that nothing remains. */
     public static @Nullable IdSpan wider(@Nullable IdSpan one, @Nullable IdSpan other) {
         if (one == null || other == null) {
             return one == null ? other : one;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * An event that a search has found, under its outbox id.
  *
  * @param status null if it has not been read
- * @param rows those of its deliveries that were meant; at least one
+ * @param rows the outbox row or the copies that matched; at least one
  */
 public record Match(long id, @Nullable Status status, List<RowRef> rows) {
 

@@ -6,6 +6,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one step of a walk through the ids found.
  *
- * @param rest where to go on; null at the end
+ * @param rest the ids that remain to be walked; null at the end
  */
 public record Page<T>(List<T> found, @Nullable IdSpan rest) {}

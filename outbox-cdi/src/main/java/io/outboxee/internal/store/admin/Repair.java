@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 public interface Repair {
 
     /**
-     * Returns the failed rows replayed. Each keeps its delivery note, which says who has it already. It comes back as due
-     * rather than fresh, so that a great many of them share each claim with new events instead of going first.
+     * Replays failed rows, and returns their ids. Each keeps its note, so the listeners that have handled it are not
+     * called again. It becomes due rather than fresh, so that a large replay shares each claim with new events instead
+     * of holding them up.
      */
     List<Long> replay(List<Long> ids) throws SQLException;
 

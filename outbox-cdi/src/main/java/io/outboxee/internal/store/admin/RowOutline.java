@@ -5,8 +5,8 @@ import io.outboxee.internal.row.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Enough of a row or a copy to tell its event's state. An outbox id may have been reused, so it takes the event id too
- * to tell events apart.
+ * The columns of an outbox row or a copy that tell its event's status. The event id is included because the database
+ * may have reused the outbox id.
  *
  * @param cause of its error; only read if the selection has one
  */

@@ -20,7 +20,7 @@ public interface Search {
     /** Every row that has one of these outbox ids. */
     List<RowOutline> outlines(List<Long> outboxIds) throws SQLException;
 
-    /** Those of the rows that still exist, by their ids in this table. */
+    /** Reads rows by their ids in this table, leaving out any that have been deleted. */
     List<RowState> rows(List<Long> ids) throws SQLException;
 
     /**

@@ -16,15 +16,15 @@ public interface SearchableStore extends Store {
     /** When the database last answered anything of this store's, a write in a caller's transaction included. */
     Instant lastAnswer();
 
-    /** Whether a failure shows that the database or a table is gone, as a time-out or an exhausted pool does not. */
+    /** Whether a failure shows that the database or a table is gone. A time-out or an exhausted pool does not. */
     boolean meansDown(SQLException failure);
 
-    /** Of the outbox. */
+    /** Searches the outbox table. */
     Search search();
 
     Search copies();
 
-    /** For the copies in a queue, or with null for the outbox. */
+    /** Replays and discards the copies in a queue or, given null, the rows of the outbox. */
     Repair repair(@Nullable String queue);
 
     Purge purge();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Selection(OutboxFilter filter, @Nullable String cause, List<Long> derived, Registry registry) {
 
-    /** As a cause, this matches every row, and still has the search read each row's cause. */
+    /** A cause that matches every row, and still makes the search read each row's cause. */
     public static final String ANY_CAUSE = "*";
 
     public Optional<Status> status() {

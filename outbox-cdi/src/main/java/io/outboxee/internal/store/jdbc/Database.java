@@ -24,8 +24,8 @@ public final class Database {
 
     private static final int TRIES_ON_CONFLICT = 5;
     private static final long TURN_WAIT_MILLIS = 100;
-    // The caller may hold its pool's last connection.
-    private static final Duration LONGEST_LOOK = Duration.ofSeconds(5);
+    // A short limit, because the caller may hold the pool's last connection, and would then wait for itself.
+    private static final Duration LOOKUP_TIMEOUT = Duration.ofSeconds(5);
 
     private final Source source;
     private final TableName table;
@@ -54,12 +54,12 @@ public final class Database {
         return new Database(source, table, name, limit);
     }
 
-    /** For work that is long by nature. Getting a connection has the usual limit. */
+    /** Raises the time limit, for long work. Getting a connection keeps the usual limit. */
     public Database allowing(Duration atLeast) {
         return atLeast.compareTo(limit) > 0 ? new Database(source, table, subscription, atLeast) : this;
     }
 
-    /** For work that is better started again than waited for. */
+    /** Lowers the time limit, for work that is better retried than waited for. */
     public Database within(Duration atMost) {
         return atMost.compareTo(limit) < 0 ? new Database(source, table, subscription, atMost) : this;
     }
@@ -81,7 +81,7 @@ public final class Database {
         return source.lastAnswer;
     }
 
-    /** Notes that the database has just answered, and passes on what came of it. */
+    /** Records that the database has just answered, and returns the argument. */
     <T> T answered(T result) {
         source.lastAnswer = source.clock.instant();
         return result;
@@ -103,10 +103,11 @@ public final class Database {
     /** Works inside whatever transaction the data source has enlisted the connection in, and leaves it open. */
     <T> T inCallersTransaction(SqlFunction<Session, T> work) throws SQLException {
         try (Loan loan = Loan.from(source.dataSource)) {
-            // Only before the tables have been prepared. The caller's session cannot be asked, as it may be elsewhere.
+            // This happens only before the tables have been prepared. They are located on a connection of our own,
+            // because the caller's may have switched to another schema.
             if (!source.locations.areKnown()
                     && !known(loan).dialect().lacks(Syntax.LOCATE)
-                    && !within(LONGEST_LOOK)
+                    && !within(LOOKUP_TIMEOUT)
                             .inOwnTransaction(own -> own.locations().areKnown())) {
                 throw new SQLException("There is no table " + source.outbox, "42S02");
             }
@@ -163,7 +164,8 @@ public final class Database {
         return limit.compareTo(source.timeout) > 0;
     }
 
-    // With one writer, our threads would sleep on its lock and spoil each other's caches. It is only a courtesy.
+    // On SQLite our threads take turns, or they would sleep on its write lock and invalidate each other's page caches.
+    // This is only an optimisation: a thread that waits too long goes ahead anyway.
     private boolean awaitTurn() {
         Known server = source.known;
         try {
@@ -204,7 +206,10 @@ public final class Database {
         return new Session(loan, known(loan).dialect(), locations, locations.of(table), subscription);
     }
 
-    /** Either way the server must answer, which shows that the connection is alive. */
+    /**
+     * Begins a READ COMMITTED transaction. The server must answer on either path, which shows that the connection is
+     * alive.
+     */
     private void begin(Session session) throws SQLException {
         Sql begin = session.dialect().sql(Syntax.BEGIN);
         if (!begin.text().isEmpty()) {

@@ -13,14 +13,14 @@ import java.util.List;
 /** Rows that their writer delayed and that no claim has met yet. Only these can be cancelled. */
 public final class DelayedRows {
 
-    // The caller may hold its pool's last connection.
-    private static final Duration LONGEST_LOOK = Duration.ofSeconds(2);
+    // A short limit, because the caller may hold the pool's last connection, and would then wait for itself.
+    private static final Duration LOOKUP_TIMEOUT = Duration.ofSeconds(2);
 
     private DelayedRows() {}
 
     /**
      * Finds the rows without locking and deletes them by primary key, as MySQL would lock the gaps of the event index.
-     * The delete asks again, so of a claim and a cancellation only one gets a row.
+     * The delete repeats the condition, so a row cannot be both claimed and cancelled.
      */
     static boolean cancel(Session session, String eventId, Instant now) throws SQLException {
         if (session.dialect().has(Feature.ONE_WRITER)) {
@@ -31,7 +31,7 @@ public final class DelayedRows {
     }
 
     static boolean exist(Database database, String eventId, Instant now) throws SQLException {
-        return !database.within(LONGEST_LOOK)
+        return !database.within(LOOKUP_TIMEOUT)
                 .inOwnTransaction(session -> ids(session, eventId, now))
                 .isEmpty();
     }

@@ -2,7 +2,7 @@ package io.outboxee.internal.store.jdbc;
 
 import io.outboxee.internal.config.TableName;
 
-/** The ways into a table of events. {@link TableName#index} gives each but the primary key its name. */
+/** The indexes of a table of events. {@link TableName#index} names all but the primary key. */
 public enum Index {
     PRIMARY,
     /** By status and {@code claimed_until}. */

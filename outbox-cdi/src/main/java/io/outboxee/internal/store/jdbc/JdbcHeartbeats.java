@@ -54,7 +54,7 @@ final class JdbcHeartbeats implements Heartbeats {
         }
     }
 
-    // A pool does not tell its size.
+    // A pool does not tell its size, so this tests it by holding several connections at once.
     private static boolean borrowAtOnce(Connector pool, int connections) throws SQLException {
         return connections == 0
                 || pool.run(WAIT_FOR_SPARES, WAIT_FOR_SPARES, loan -> {

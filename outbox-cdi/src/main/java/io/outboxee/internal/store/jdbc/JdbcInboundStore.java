@@ -26,8 +26,9 @@ record JdbcInboundStore(Database database, String channel, Clock clock) implemen
         List<Sighting> sightings = rows.stream().map(JdbcInboundStore::sighting).toList();
         return database.inOwnTransaction(session -> session.atomically(() -> {
             Instant now = clock.instant();
-            // The entries go first. A node with the same messages in flight is thus waited for before any later message
-            // gets its row id, which keeps a key's order when the broker moves it to another node.
+            // The inbox entries are inserted first. That waits for any other node that is storing the same messages,
+            // before a later message gets its row id. So a key keeps its order when the broker moves it to another
+            // node.
             return store(session, rows, Admission.enter(new JdbcInbox(session, subscriber, now), sightings), now);
         }));
     }
@@ -57,7 +58,7 @@ record JdbcInboundStore(Database database, String channel, Clock clock) implemen
             if (each.error() == null) {
                 events.add(each.row());
             } else {
-                // It may have a key, so those that came before it must get their ids first.
+                // The failed message may have a key, so the messages before it must get their ids first.
                 Inserts.insert(session, events, channel, now);
                 events.clear();
                 insertFailed(session, each, ambiguous ? ambiguousNote(each.row()) : null, now);
@@ -67,7 +68,7 @@ record JdbcInboundStore(Database database, String channel, Clock clock) implemen
         return stored;
     }
 
-    /** With it, a replay gets past an idempotent listener's inbox too. */
+    /** Marks a row as ambiguous, so that an idempotent listener's inbox does not refuse it again after a replay. */
     private static String ambiguousNote(NewRow row) {
         return DeliveryNote.parse(row.listenedFor() ? DeliveryNote.LISTENED_JSON : null)
                 .withAmbiguous(true)

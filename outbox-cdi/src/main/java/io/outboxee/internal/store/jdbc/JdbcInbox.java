@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@link InboxTable} in SQL. A key that is taken does not spoil the caller's transaction. */
+/** {@link InboxTable} in SQL. A duplicate key does not abort the caller's transaction. */
 final class JdbcInbox implements InboxTable {
 
     private static final int ENTRIES_PER_STATEMENT = 1000;
@@ -87,7 +87,8 @@ final class JdbcInbox implements InboxTable {
         if (dialect.has(Feature.UPDATE_RETURNING)) {
             return inbox.query(insert, row -> row.getString(1));
         }
-        // A count would not tell which were there, so a repeat fails the statement, and only the statement.
+        // An update count would not tell which entries are new. So a duplicate fails this statement, though not the
+        // transaction, and the entries are then added one by one.
         return isNew(insert) ? entries.stream().map(Entry::key).toList() : addEach(entries);
     }
 
@@ -95,7 +96,7 @@ final class JdbcInbox implements InboxTable {
         List<String> added = new ArrayList<>();
         for (Entry entry : entries) {
             if (isNew(dialect.sql(
-                    Syntax.INSERT_ONCE, inbox.table(), subscriber, Sql.of("?", entry.key()), rest(entry)))) {
+                    Syntax.INSERT_ONCE, inbox.table(), subscriber, Sql.of("?", entry.key()), otherColumns(entry)))) {
                 added.add(entry.key());
             }
         }
@@ -106,12 +107,12 @@ final class JdbcInbox implements InboxTable {
         return Sql.join(
                 ", ",
                 entries.stream()
-                        .map(entry -> Sql.of("(?, ?, ?)", subscriber, entry.key(), rest(entry)))
+                        .map(entry -> Sql.of("(?, ?, ?)", subscriber, entry.key(), otherColumns(entry)))
                         .toList());
     }
 
     /** The values of {@link Syntax#INBOX_COLUMNS} after the key. */
-    private Sql rest(Entry entry) {
+    private Sql otherColumns(Entry entry) {
         return Sql.of(
                 "?, ?, ?, ?, ?",
                 time,

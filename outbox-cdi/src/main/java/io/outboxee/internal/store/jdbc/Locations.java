@@ -17,7 +17,9 @@ public record Locations(Map<String, TableName> byName, boolean payloadRounds) {
 
     static final Locations UNKNOWN = new Locations(Map.of(), false);
 
-    /** Asks on one of our own connections, for the session's outbox table. Unknown as long as there is none. */
+    /**
+     * Locates the tables, on one of our own connections. The result is unknown while the outbox table does not exist.
+     */
     static Locations find(Session session) throws SQLException {
         if (session.dialect().lacks(Syntax.LOCATE)) {
             return new Locations(Map.of(session.table().name(), session.table()), false);
@@ -26,7 +28,7 @@ public record Locations(Map<String, TableName> byName, boolean payloadRounds) {
         if (outbox.isEmpty()) {
             return UNKNOWN;
         }
-        // Those that are made later go beside the outbox.
+        // Tables that do not exist yet will be created in the outbox table's schema.
         Map<String, TableName> byName = new HashMap<>();
         outbox.get().family().forEach(table -> byName.put(table.name(), table));
         for (TableName table : session.table().family()) {

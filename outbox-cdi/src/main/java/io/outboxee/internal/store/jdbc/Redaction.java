@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  */
 final class Redaction {
 
-    // Whole phrases of the servers' own, so that a word of a quoted value is not taken for a name.
+    // These match whole phrases of the servers' messages, so that part of a quoted value is not taken for a name.
     private static final Pattern BEFORE_NAME = Pattern.compile("(?:violates [a-z -]+ constraint \""
             + "|^ERROR: null value in column \""
             + "|^Check constraint (?:'|violation: \")"

@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /** The columns that make up a row, and how to read them. */
 public final class Rows {
-    /** Rows of any other status are none of ours. */
+    /** The outbox ignores rows with any other status. */
     public static final Sql HAS_KNOWN_STATUS = Sql.of("status IN ('PENDING', 'PUBLISHED', 'FAILED')");
 
     private static final int LARGEST_INLINE_PAYLOAD = 8192;

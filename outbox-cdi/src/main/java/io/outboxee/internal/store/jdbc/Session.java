@@ -35,7 +35,7 @@ public record Session(
     /** Well within SQL Server's 2,100 parameters, and its 5,000 locks before it locks the table. */
     private static final int IDS_PER_STATEMENT = 512;
 
-    /** Throws once the work has been given up, so that none of its statements is sent later. */
+    /** Returns the connection. It throws once the caller has stopped waiting, so that no statement is sent late. */
     public Connection connection() throws SQLException {
         return loan.connection();
     }
@@ -183,7 +183,7 @@ public record Session(
                 statement -> statement.execute() ? statement.getResultSet().next() : statement.getUpdateCount() > 0);
     }
 
-    /** A deferred constraint or trigger refuses its row here. */
+    /** Commits, and redacts a failure, because a deferred constraint or trigger may quote its row here. */
     void commit() throws SQLException {
         try {
             loan.commit();

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Behaves as a table's delete does: no claim meets the row, a rollback restores it, and a rival waits for the outcome. */
+/** Cancels as an SQL delete does: claims skip the row, a rollback restores it, and a concurrent cancellation waits. */
 public final class MemoryCancellations {
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);

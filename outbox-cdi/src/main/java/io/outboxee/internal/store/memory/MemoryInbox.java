@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Behaves as the inbox table does: an entry counts once it commits, and a rival waits for that outcome. */
+/** Behaves like the inbox table: an entry counts once it commits, and a concurrent insert of it waits until then. */
 final class MemoryInbox {
 
     private static final int REMEMBERED = 100_000;

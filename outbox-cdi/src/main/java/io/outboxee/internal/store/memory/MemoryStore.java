@@ -155,7 +155,7 @@ public final class MemoryStore implements Store {
         }
     }
 
-    /** Whether any row is due or in a node's hands. */
+    /** Whether any row is due or leased. */
     public boolean isBusy() {
         synchronized (state) {
             return openTables()
@@ -180,7 +180,10 @@ public final class MemoryStore implements Store {
         }
     }
 
-    /** For a clock that stands still: a row is claimed only after its time, so this moves that of the present back. */
+    /**
+     * Moves due times that equal the present slightly back. A row is claimed only after its due time, so with a clock
+     * that stands still these would never be claimed.
+     */
     public void includePresent() {
         synchronized (state) {
             Instant now = clock.instant();
@@ -194,7 +197,7 @@ public final class MemoryStore implements Store {
         }
     }
 
-    /** Of so many latest rows, makes the published ones new again, as if their acknowledgements had been lost. */
+    /** Makes the published rows among the latest {@code count} pending again, as if their settlements had been lost. */
     public void repeatLatest(int count) {
         synchronized (state) {
             for (MemoryRow row :

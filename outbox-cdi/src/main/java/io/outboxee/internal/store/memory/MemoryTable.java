@@ -38,7 +38,7 @@ final class MemoryTable {
 
     final Set<MemoryRow> failed = new TreeSet<>(BY_ID);
 
-    /** If not, settled rows are dropped, and as there is no other node, leases never end. */
+    /** Whether it behaves like an SQL table. If not, settled rows are dropped and leases never expire. */
     final boolean isLikeATable;
 
     private final boolean isOutbox;

@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One connection's way into a {@link MemoryStore}, with an inbox of its own. */
+/** Writes one connection's events to a {@link MemoryStore}, and has that connection's inbox. */
 public final class MemoryWriter implements StoreWriter {
 
     private final TransactionSynchronizationRegistry registry;

@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs work on a pooled connection, and returns in time even if the pool or the connection never answers.
  *
- * <p>No JDBC call can be interrupted, so the caller only waits. Another thread borrows, works and gives back; a server
- * ties a connection to the thread that took it. A pool may hold many connections that died in silence, so work whose
- * connection gives no first answer is started again on another, and goes on wherever it is confirmed first.
- * {@link ExtraTries} says when.
+ * <p>No JDBC call can be interrupted, so the caller only waits. Another thread borrows the connection, does the work
+ * and returns it, because a server ties a connection to the thread that took it. A pool may hold many connections that
+ * were dropped without notice. So if a connection gives no first answer, the work also starts on another, and continues
+ * on whichever answers first. {@link ExtraTries} decides when.
  */
 public final class Connector {
 

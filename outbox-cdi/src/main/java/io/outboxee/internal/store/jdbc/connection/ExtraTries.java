@@ -18,7 +18,7 @@ final class ExtraTries {
     private long lastStarted = System.nanoTime() - LONGEST_PAUSE;
     private volatile long slowAnswer;
 
-    /** In nanoseconds, how long the first try is left alone. */
+    /** How long to wait for the first connection's answer before trying another, in nanoseconds. */
     long patience() {
         return Math.max(FIRST_ANSWER, 2 * slowAnswer);
     }

@@ -48,7 +48,7 @@ public final class Loan implements AutoCloseable {
         }
     }
 
-    /** Ask for it before each statement: it throws once nobody waits for the work any more. */
+    /** Returns the connection. Call it before each statement: it throws once nobody waits for the work any more. */
     public Connection connection() throws SQLException {
         if (permit.isRevoked()) {
             throw givenUp();
@@ -106,7 +106,7 @@ public final class Loan implements AutoCloseable {
         committed = true;
     }
 
-    /** Changes are undone last first. */
+    /** Registers a step that restores the connection when it is returned. The steps run in reverse order. */
     public void onReturn(Undo undo) {
         changes.push(undo);
     }

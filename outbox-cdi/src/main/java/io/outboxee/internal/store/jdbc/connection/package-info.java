@@ -1,4 +1,4 @@
-/** Borrows connections from a pool, and ends in time whatever is done with them. */
+/** Borrows connections from a pool, and puts a time limit on all work with them. */
 @NullMarked
 package io.outboxee.internal.store.jdbc.connection;
 

@@ -114,7 +114,7 @@ public class Dialect {
         return names;
     }
 
-    /** Those that a failed build has left behind. */
+    /** The invalid indexes that a failed build has left behind. */
     public List<String> invalidIndexNames(Session session) throws SQLException {
         return List.of();
     }
@@ -128,7 +128,7 @@ public class Dialect {
         return TableChecks.NONE;
     }
 
-    /** Fits a DDL statement whose table may be written as {@code schema.name}. */
+    /** Adapts a DDL statement whose table may be written as {@code schema.name}. */
     public String qualified(String ddl) {
         return ddl;
     }

@@ -84,7 +84,8 @@ final class PostgreSqlChecks implements TableChecks {
         return defects;
     }
 
-    // The table first, as writers may be at work. A sequence that was just restarted tells its value only by giving it.
+    // The table is read before the sequence, or a concurrent insert could make the sequence seem behind. A sequence
+    // that was just restarted reveals its value only through nextval.
     private static boolean isBehind(Session session, Sequence sequence) throws SQLException {
         long highest = session.numbers(Sql.of("SELECT MAX(id) FROM " + session.table()))
                 .get(0);

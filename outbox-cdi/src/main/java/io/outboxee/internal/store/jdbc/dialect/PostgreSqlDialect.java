@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * PostgreSQL has no index hints, and an outbox's statistics are wrong just when it matters: after an outage has flooded
+ * PostgreSQL has no index hints, and an outbox's statistics are wrong just when it matters: after downtime has flooded
  * a table that was analysed while empty. So each statement is written to leave the planner one good plan. Our indexes
  * compare {@code status} in the "C" collation, which LaraFly's indexes on it cannot serve.
  */

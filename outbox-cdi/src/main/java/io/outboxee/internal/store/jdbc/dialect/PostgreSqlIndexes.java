@@ -10,7 +10,8 @@ import java.util.function.Function;
 /** Lists and builds PostgreSQL's indexes, on a large table without blocking its writers. */
 final class PostgreSqlIndexes {
 
-    // A smaller one is indexed in a moment, while a concurrent build waits for every older transaction, a backup's too.
+    // A smaller table is indexed in a moment, while a concurrent build waits for every older transaction, even a
+    // backup.
     private static final int LARGE_TABLE_BYTES = 1 << 20;
 
     private PostgreSqlIndexes() {}
@@ -32,17 +33,19 @@ final class PostgreSqlIndexes {
         }
     }
 
-    /** Clears the way for the index, and tells whether it is there now. */
+    /**
+     * Drops an invalid index of this name, and builds the index if the table is small. True if the index now exists.
+     */
     private static boolean buildIfSmall(Session session, String name, String ddl) throws SQLException {
         boolean large = session.execute(Sql.of(
                 "SELECT 1 WHERE pg_relation_size(to_regclass(?)) >= " + LARGE_TABLE_BYTES,
                 session.table().toString()));
         if (large) {
-            // Two concurrent builds that begin in the same instant deadlock. A session's lock would outlive us behind a
-            // pooling proxy, so nodes that start together just fall out of step.
+            // Two concurrent builds that begin in the same instant deadlock. A session-level lock could outlive us
+            // behind a pooling proxy, so each node waits a random time instead.
             session.execute(Sql.of("SELECT pg_sleep(random() / 2)"));
         }
-        // An index is also invalid while it is being built. Its builder holds this lock, which no writer minds.
+        // An index is also invalid while it is being built. Its builder holds this lock, which blocks no writer.
         session.dialect().runDdl(session, "LOCK TABLE " + session.table() + " IN SHARE UPDATE EXCLUSIVE MODE");
         if (names(session, true).stream().anyMatch(name::equalsIgnoreCase)) {
             return true;

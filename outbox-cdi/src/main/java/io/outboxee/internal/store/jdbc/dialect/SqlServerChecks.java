@@ -28,7 +28,8 @@ final class SqlServerChecks implements TableChecks {
     @Override
     public List<SchemaDefect> ids(Session session) throws SQLException {
         TableName table = session.table();
-        // The table first, as writers may be at work. It does not wait for them.
+        // The table is read before the identity value, or a concurrent insert could make that seem behind. NOLOCK
+        // avoids waiting for writers.
         long highest = session.numbers(Sql.of("SELECT MAX(id) FROM " + table + " WITH (NOLOCK)"))
                 .get(0);
         String reseed = "DBCC CHECKIDENT ('" + table.toString().replace("'", "''") + "', RESEED)";

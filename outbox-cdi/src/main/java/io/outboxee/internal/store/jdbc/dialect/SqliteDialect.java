@@ -25,7 +25,7 @@ final class SqliteDialect extends Dialect {
             entry(Syntax.TEXT_AS_TIME, "{0}"),
             entry(Syntax.FIRST_CHARACTERS, "SUBSTR({0}, 1, {1})"),
             entry(Syntax.TABLE_EXISTS, "SELECT 1 FROM pragma_table_info({2}, COALESCE({1}, 'main')) LIMIT 1"),
-            // Its pool may have no second connection to ask on, and a session has no path to change.
+            // Tables are not located: the pool may have no second connection for that, and SQLite has no search path.
             entry(Syntax.LOCATE, ""),
             entry(Syntax.PAYLOAD_SIZE, "LENGTH(payload)"),
             entry(Syntax.INSERT_ONCE, Syntax.INSERT_ONCE.standard + " ON CONFLICT DO NOTHING"));

@@ -12,7 +12,7 @@ public interface TableChecks {
     /** For a database that has no rights, and cannot give an id below one in the table. */
     TableChecks NONE = (session, needed) -> List.of();
 
-    /** The rights are SQL's words, such as {@code INSERT}. */
+    /** Checks that the user has these privileges, named as in SQL, such as {@code INSERT}. */
     List<SchemaDefect> rights(Session session, List<String> needed) throws SQLException;
 
     /** Whether the table's rows roll back with their transaction, and outlive a crash of the server. */
@@ -20,7 +20,7 @@ public interface TableChecks {
         return List.of();
     }
 
-    /** Whether new rows get higher ids than older ones. Order by key rests on that. */
+    /** Checks that new rows get higher ids than older ones. The order within a key depends on that. */
     default List<SchemaDefect> ids(Session session) throws SQLException {
         return List.of();
     }

@@ -75,7 +75,10 @@ public record CopyTable(Session outbox) {
         return queue.from(Index.CLAIM, queue.dialect().hasStatus(status));
     }
 
-    /** Copies rows of the outbox or of a queue. Those that begin alike share a statement, and no payload leaves the database. */
+    /**
+     * Copies rows of the outbox or of a queue. Copies with the same queue and initial state share a statement, and no
+     * payload leaves the database.
+     */
     public void insert(Session source, List<Copy> copies, Instant now) throws SQLException {
         Map<Copy, List<Long>> alike = new LinkedHashMap<>();
         for (Copy copy : copies) {

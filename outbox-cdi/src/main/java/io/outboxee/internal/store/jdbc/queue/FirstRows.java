@@ -19,7 +19,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Reads the first unfinished rows of keys. One statement reads a key, so a row cannot slip between two. */
+/**
+ * Reads the first unfinished rows of keys. Each key is read by one statement, so that a row which changes status
+ * between two reads is not missed.
+ */
 final class FirstRows {
 
     // Two branches a key, within SQLite's 500 to a UNION.
@@ -30,7 +33,7 @@ final class FirstRows {
 
     private FirstRows() {}
 
-    /** For each key, in their turn: as many of its first pending rows as asked and, if wanted, its first failed row. */
+    /** Reads each key's first pending rows in delivery order, as many as asked, and if wanted its first failed row. */
     static Map<String, List<UnfinishedRow>> read(Session session, Map<String, Integer> sizes, boolean withFailed)
             throws SQLException {
         Map<String, List<UnfinishedRow>> firstRows = new HashMap<>();

@@ -22,7 +22,7 @@ public final class JdbcRowTable implements RowTable {
         this.registry = registry;
     }
 
-    /** The one in use. Throws, naming the server and its version, if that cannot run a forced one. */
+    /** The claim strategy in use. Throws, naming the server and its version, if that cannot run the configured one. */
     public ClaimStrategy strategy() throws SQLException {
         ClaimStrategy best = outbox.dialect().bestStrategy();
         if (configured == ClaimStrategy.AUTO) {

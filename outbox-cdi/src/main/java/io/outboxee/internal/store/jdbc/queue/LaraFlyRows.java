@@ -62,7 +62,7 @@ public record LaraFlyRows(Session outbox) {
         return outbox.from(Index.FOREIGN, "?" + order, outbox.dialect().sql(Syntax.NOT_ADOPTED, Sql.of("?", upTo)));
     }
 
-    /** Gives those of the rows that lack it their event id, and their key from its header, by which they are then ordered. */
+    /** Fills in the event id and the key column of the rows that LaraFly wrote, so that they are ordered by key. */
     public void adopt(List<StoredRow> rows) throws SQLException {
         List<Sql> updates = new ArrayList<>();
         for (StoredRow row : rows) {
@@ -87,7 +87,7 @@ public record LaraFlyRows(Session outbox) {
             String key = RowJson.scalars(row.headers()).getOrDefault(NewRow.KEY_HEADER, "");
             return key.isEmpty() ? null : ColumnText.fitted(key);
         } catch (JsonException undecodable) {
-            // The row fails as soon as it is opened.
+            // A row with undecodable headers needs no key, as it fails when it is opened.
             return null;
         }
     }
@@ -95,8 +95,8 @@ public record LaraFlyRows(Session outbox) {
     /** See {@link Store#failRowsFinishedElsewhere}. */
     public int failThoseAcknowledged(Predicate<StoredRow> wanted, Instant now) throws SQLException {
         Dialect dialect = outbox.dialect();
-        Sql first =
-                dialect.first(STEP, Rows.storedColumns(outbox) + ", processed_at", finishedAfter(lastOfItsOwnTime()));
+        Sql first = dialect.first(
+                STEP, Rows.storedColumns(outbox) + ", processed_at", finishedAfter(lastIdBeforeJavaConsumers()));
         // A row that an operator has marked by hand has no processed_at, and stays as it is.
         Map<Boolean, List<StoredRow>> taken =
                 outbox
@@ -120,8 +120,11 @@ public record LaraFlyRows(Session outbox) {
                 unsettled);
     }
 
-    /** What LaraFly had acknowledged when the first Java node began to consume is history, and owed to nobody. */
-    private long lastOfItsOwnTime() throws SQLException {
+    /**
+     * The id up to which LaraFly had acknowledged rows when the first Java node began to consume. Those rows are owed
+     * to no Java listener.
+     */
+    private long lastIdBeforeJavaConsumers() throws SQLException {
         TableName subscriptions = outbox.locate(outbox.table().sibling("subscriptions"));
         List<Long> known = outbox.numbers(
                 Sql.of("SELECT larafly_last_id FROM " + subscriptions + " WHERE larafly_last_id IS NOT NULL"));

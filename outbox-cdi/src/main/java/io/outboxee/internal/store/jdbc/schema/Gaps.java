@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What the tables lack of some DDL files.
+ * The parts of some DDL files that have not been applied to the tables.
  *
  * @param steps those not done, or not seen to be done because their table cannot be read
  * @param invalidIndexes those that are there by name, and must go before their step can run

@@ -16,7 +16,7 @@ public final class Inspection {
 
     private Inspection() {}
 
-    /** Of the outbox table, and of those that exist beside it. */
+    /** Finds the defects of the outbox table, and of those that exist beside it. */
     public static List<SchemaDefect> of(Database outbox) throws SQLException {
         if (outbox.dialect().checks().equals(TableChecks.NONE)) {
             return List.of();

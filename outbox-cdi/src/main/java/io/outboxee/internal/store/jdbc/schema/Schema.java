@@ -58,7 +58,7 @@ public final class Schema {
                 apply(step);
                 applied.add(step);
             } catch (SQLException failure) {
-                // Events flow without that index, if slowly, and the inspection names it.
+                // Events are still delivered without that index, though slowly, and the inspection reports it.
                 boolean denied = database.failedAs(Dialect.Failure.DENIED, failure);
                 if (denied && gaps.isInvalid(step)) {
                     continue;

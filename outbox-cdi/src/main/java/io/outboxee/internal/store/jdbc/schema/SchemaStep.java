@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  */
 record SchemaStep(String sql, TableName table, Kind kind, String name) {
 
-    // A table is firefly_eda_ and one word. Its indexes go on from there.
+    // A table's default name is firefly_eda_ and one word. The names of its indexes begin with that.
     private static final Pattern DEFAULT_NAME = Pattern.compile("firefly_eda_([a-z]+)(?:_(\\w+)_idx)?\\b");
 
     /** The steps of those files that the dialect's folder has, for the tables that belong with this outbox table. */
@@ -41,7 +41,7 @@ record SchemaStep(String sql, TableName table, Kind kind, String name) {
         return steps.stream().map(SchemaStep::table).distinct().toList();
     }
 
-    /** For a table that exists, and has these columns and indexes. */
+    /** Whether this step has been applied to an existing table that has these columns and indexes. */
     boolean isDone(List<String> columns, List<String> indexes) {
         return kind == Kind.TABLE
                 || (kind == Kind.COLUMN ? columns : indexes).stream().anyMatch(name::equalsIgnoreCase);

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 /** Counts unfinished rows in three statements, however many subscriptions there are. */
 public final class JdbcBacklogs {
 
-    // Health waits for it, and is better served by a new try than by a connection that has died.
+    // The health check waits for this count, so it is better to retry than to wait on a dead connection.
     private static final Duration LONGEST_LIMITED_COUNT = Duration.ofSeconds(5);
     private static final String COLUMNS =
             "status, claimed_by, claimed_until, attempts, error_message, partition_key, delivery, stored_at, created_at";

@@ -38,8 +38,8 @@ public final class JdbcPurge implements Purge {
         this.database = database;
     }
 
-    // That time has no index, but ids rise with the time of storing, which is earlier still: the walk ends at a batch
-    // stored wholly after the cutoff.
+    // The time of publishing has no index. But a row is stored before it is published, and ids rise with the time of
+    // storing. So the walk by id can end at a batch whose rows were all stored after the cutoff.
     @Override
     public Page<Long> publishedBefore(Instant cutoff, IdSpan span, int limit) throws SQLException {
         return database.inOwnTransaction(session -> {

@@ -41,7 +41,7 @@ public final class JdbcRepair implements Repair {
                                     + " claimed_until = ?",
                             session.dialect().time(clock.instant().minusMillis(1))),
                     HAS_FAILED);
-            // Fewer if another operator was quicker.
+            // Fewer rows have changed than were read if another operator was quicker.
             return failed.subList(0, changed);
         });
     }

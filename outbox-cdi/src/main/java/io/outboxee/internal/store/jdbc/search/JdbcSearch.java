@@ -76,7 +76,9 @@ public final class JdbcSearch implements Search {
         return table.inOwnTransaction(session -> read(session, outboxIds, "", Rows.HAS_KNOWN_STATUS, this::outline));
     }
 
-    /** Those rows with these outbox ids that meet a condition. It reads the columns of an outline, and then the others. */
+    /**
+     * Reads the rows with these outbox ids that meet a condition: the columns of an outline, then {@code moreColumns}.
+     */
     private <T> List<T> read(
             Session session, List<Long> outboxIds, String moreColumns, Sql condition, Session.RowReader<T> reader)
             throws SQLException {
@@ -132,7 +134,7 @@ public final class JdbcSearch implements Search {
             Sql parked =
                     session.fromPending("claimed_until = ? GROUP BY partition_key", dialect.time(Parking.BEHIND_KEY));
             Sql failed = session.fromKey(Sql.of("p.parked_key"), Status.FAILED, "");
-            // MIN(id) of the bare column could be sought along the primary key.
+            // The "+ 0" keeps the planner from answering MIN(id) with a walk along the primary key.
             Sql blocked = Sql.of(
                     "FROM (SELECT partition_key AS parked_key, COUNT(*) AS waiting, MAX(" + outboxIdColumn
                             + ") AS last_id ?) p" + " WHERE (SELECT MIN(" + outboxIdColumn

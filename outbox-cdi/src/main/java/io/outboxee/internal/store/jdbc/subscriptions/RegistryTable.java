@@ -69,7 +69,9 @@ public final class RegistryTable {
                 row.getLong(4));
     }
 
-    /** Throws {@link Outdated}, after which the transaction must roll back. */
+    /**
+     * Saves the changes. If another node was quicker it throws {@link Outdated}, and the transaction must roll back.
+     */
     void save(Session session, Registry before, Registry after) throws SQLException {
         for (SubscriptionState state : after.subscriptions()) {
             Optional<SubscriptionState> old = before.find(state.name());
@@ -132,7 +134,7 @@ public final class RegistryTable {
                 > 0;
     }
 
-    /** Until the end of the transaction. */
+    /** Locks a subscription's row until the end of the transaction. */
     public void lock(Session session, String name) throws SQLException {
         session.update(Sql.of("UPDATE " + session.locate(table) + " SET paused = paused WHERE name = ?", name));
     }
