@@ -16,13 +16,16 @@ import java.util.stream.Collectors;
 /**
  * Failed rows of one {@link ErrorCause#group()}.
  *
- * @param newest the id of the newest
- * @param example where that is
+ * @param newest the outbox id of the newest row
+ * @param example where the newest row is
  * @param variants the most common first
  */
 public record ErrorGroup(ErrorCause shared, long count, long newest, RowRef example, List<Variant> variants) {
 
-    /** The largest first. The rows have their causes. An event that has failed twice in one subscription alike counts once. */
+    /**
+     * Groups failed rows by cause, the largest group first. The rows must have been read with their causes. An event
+     * that has failed twice with the same cause in one subscription counts once.
+     */
     static List<ErrorGroup> of(List<RowOutline> failures) {
         Set<List<Object>> seen = new HashSet<>();
         Map<ErrorCause, List<RowOutline>> groups = new HashMap<>();
@@ -61,11 +64,11 @@ public record ErrorGroup(ErrorCause shared, long count, long newest, RowRef exam
         return new ErrorGroup(shared, rows.size(), newest.outboxId(), newest.row(), variants);
     }
 
-    /** By which a search finds them all. */
+    /** The id by which a search finds all the rows of this group. */
     public String cause() {
         return shared.groupId();
     }
 
-    /** Those with the same message. */
+    /** The rows of a group that have the same message. */
     public record Variant(ErrorCause cause, long count) {}
 }

@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Walks the outbox and the copies as one table, which has a row for each event in its worst state. */
+/** Searches the outbox and the copies together. Each event appears once, with the worst status among its rows. */
 final class EventSearch {
 
     private final SearchableStore store;
@@ -68,16 +68,22 @@ final class EventSearch {
         return all;
     }
 
-    /** The worst of the events that have this id, of which there are several only if the database has reused it. */
+    /**
+     * Finds the event with this outbox id. If the database has reused the id, it is the event with the worst status.
+     */
     static Optional<Match> byId(SearchableStore store, Registry registry, long id) throws SQLException {
         return events(outlines(store, List.of(id))).stream()
                 .reduce((one, other) -> worst(one).orWorse(worst(other)) == worst(one) ? one : other)
                 .flatMap(event -> inWorstState(event, registry, row -> true));
     }
 
-    /** The next rows of both tables that match by themselves, as far as both have been read. */
+    /**
+     * Reads the next matching rows of both tables, without grouping them by event. It leaves out the ids that only one
+     * table has been read up to.
+     */
     Page<RowOutline> nextRows(IdSpan span, int wanted) throws SQLException {
-        // No copy is published, and any number of published rows may turn out to have copies.
+        // No copy has the status PUBLISHED. A published outbox row drops out of the result if it has copies, so a whole
+        // window is read.
         boolean published = selection.status().equals(Optional.of(Status.PUBLISHED));
         boolean mayBeLeftOut = published || selection.filter().subscription().isPresent();
         Page<RowOutline> rows = store.search().next(selection, span, mayBeLeftOut ? Search.WINDOW : wanted);
@@ -131,7 +137,7 @@ final class EventSearch {
         return event.stream().map(RowOutline::status).reduce(Status.PUBLISHED, Status::orWorse);
     }
 
-    /** Its rows are in the order of their subscriptions' names. */
+    /** Reduces an event to the wanted rows that have its worst status, in the order of their subscriptions' names. */
     private static Optional<Match> inWorstState(List<RowOutline> event, Registry registry, Predicate<RowRef> wanted) {
         Status worst = worst(event);
         List<RowRef> rows = event.stream()

@@ -97,8 +97,9 @@ public final class Finder {
     }
 
     /**
-     * Counts the matches in a span that goes oldest first. If the selection has a status, it keeps them for a change. It then
-     * leaves out the outbox rows that the selection's subscription shares with others, as a discard would take those from all.
+     * Counts the matches in a span that goes oldest first. If the selection has a status, it also takes a snapshot for
+     * a replay or a discard. It then leaves out the outbox rows that the selection's subscription shares with others,
+     * because a discard would delete those for all of them.
      */
     public Counted count(Selection selection, IdSpan span) throws SQLException {
         Status status = selection.status().orElse(null);
@@ -131,7 +132,7 @@ public final class Finder {
                 .rows();
     }
 
-    /** Groups so many windows of failed rows, the newest first, by the cause of their errors. Largest group first. */
+    /** Reads this many windows of failed rows, newest first, and groups them by cause, the largest group first. */
     public Page<ErrorGroup> errors(IdSpan span, int windows) throws SQLException {
         return errors(span, done -> done < windows);
     }
@@ -157,7 +158,7 @@ public final class Finder {
         return List.copyOf(rows(refs).values());
     }
 
-    /** An event, by its first delivery in its worst state. */
+    /** The row that represents an event: the first of its rows that has its worst status. */
     public Optional<RowState> row(long id) throws SQLException {
         List<RowRef> first = EventSearch.byId(store, registry(), id)
                 .map(match -> match.rows().get(0))
@@ -166,7 +167,7 @@ public final class Finder {
         return rows(first).values().stream().findFirst();
     }
 
-    /** Those of the rows that still exist. */
+    /** Reads the given rows, leaving out any that have been deleted. */
     public Map<RowRef, RowState> rows(List<RowRef> refs) throws SQLException {
         Map<Boolean, List<Long>> ids = refs.stream()
                 .collect(Collectors.partitioningBy(
@@ -176,7 +177,10 @@ public final class Finder {
         return rows.stream().collect(Collectors.toMap(RowState::ref, row -> row));
     }
 
-    /** Those with the most rows first. A key is listed once for each queue in which it is blocked. */
+    /**
+     * The keys that a failed row blocks, those with the most waiting rows first. A key is listed once for each queue in
+     * which it is blocked.
+     */
     public List<BlockedKey> blockedKeys(int limit, Predicate<String> blocksOnFailure) throws SQLException {
         Roster roster = Roster.read(store.subscriptions());
         List<BlockedKey> keys = new ArrayList<>();
@@ -236,7 +240,7 @@ public final class Finder {
         }
     }
 
-    /** An event in a list: the first of its deliveries that match, and all of them. */
+    /** An event in a list: its first matching row, and references to all its matching rows. */
     public record Listed(RowState row, Match match) {}
 
     /** How many events match, and which. */

@@ -19,8 +19,8 @@ public final class Purger {
 
     // Event ids are random, so each deleted row dirties an index page of its own.
     private static final int BATCH = 100;
-    // Only a row that has been tried can have an inbox entry. Those that an earlier release handed back when it stopped
-    // look untried, but they are the oldest of LaraFly's backlog.
+    // How many of LaraFly's untried rows protect their inbox entries. Normally only a tried row has an entry. But rows
+    // that an earlier release handed back at shutdown look untried, and those are the oldest of the backlog.
     private static final int HEAD_OF_BACKLOG = 500;
 
     private final SearchableStore store;
@@ -46,7 +46,7 @@ public final class Purger {
             if (rest == null) {
                 return deleted;
             }
-            throttle.rest();
+            throttle.pause();
         }
     }
 
@@ -70,14 +70,15 @@ public final class Purger {
             if (entries.size() < limit) {
                 return deleted;
             }
-            // Entries that stay and share the last one's millisecond come up again, so the next batch makes room.
+            // Entries that are kept and share the last one's millisecond are read again. The next batch grows by their
+            // number, or it might never get past them.
             Instant last = entries.get(limit - 1).madeAt();
             long staying = entries.stream()
                     .filter(entry -> entry.madeAt().equals(last) && needed.contains(entry.eventId()))
                     .count();
             from = last;
             limit = BATCH + (int) staying;
-            throttle.rest();
+            throttle.pause();
         }
     }
 

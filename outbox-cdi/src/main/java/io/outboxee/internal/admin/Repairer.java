@@ -46,7 +46,7 @@ public final class Repairer {
     }
 
     /**
-     * Works through so many batches, and returns the rest.
+     * Replays or discards this many batches, and returns the remaining ones.
      *
      * @param changed is told of each batch's events that were changed, once that has committed
      */
@@ -59,14 +59,17 @@ public final class Repairer {
             List<Match> events = Snapshot.unpack(all.get(action == Action.REPLAY ? i : all.size() - 1 - i));
             changed.accept(repair(action, events, List.of()));
             if (i < all.size() - 1) {
-                throttle.rest();
+                throttle.pause();
             }
         }
         return new Snapshot(
                 action == Action.REPLAY ? all.subList(taken, all.size()) : all.subList(0, all.size() - taken));
     }
 
-    /** For events picked one by one. A discard also takes their deliveries that wait behind another of them. */
+    /**
+     * Replays or discards events that were picked one by one. A discard also deletes their pending copies that wait
+     * behind another picked event, which would otherwise be delivered as soon as that one is gone.
+     */
     public void repair(Action action, List<Match> picked, Consumer<List<Match>> changed) throws SQLException {
         Comparator<Match> byId = Comparator.comparingLong(Match::id);
         List<Match> events = picked.stream()
@@ -77,7 +80,7 @@ public final class Repairer {
         Throttle throttle = new Throttle();
         for (int from = 0; from < events.size(); from += Snapshot.BATCH) {
             if (from > 0) {
-                throttle.rest();
+                throttle.pause();
             }
             List<Match> batch = events.subList(from, Math.min(events.size(), from + Snapshot.BATCH));
             Set<Long> ids = batch.stream().map(Match::id).collect(Collectors.toSet());
@@ -88,7 +91,7 @@ public final class Repairer {
         }
     }
 
-    /** How many of the events have come to each fate, going by the worst of their rows. */
+    /** Counts the events by their {@link Fate}, which is the worst among each event's rows. */
     public Map<Fate, Long> fates(List<Match> events) throws SQLException {
         Map<RowRef, Fate> unfinished = new HashMap<>();
         for (Map.Entry<Target, List<Long>> each : byTarget(events).entrySet()) {
@@ -154,7 +157,10 @@ public final class Repairer {
                 .toList();
     }
 
-    /** Pending rows come first, and of those the outbox's own, as they are the ones that wait behind others. */
+    /**
+     * Groups the rows by statement. Pending rows come first, and among them the outbox's, so that a discard deletes
+     * waiting rows before the rows that block them.
+     */
     private static Map<Target, List<Long>> byTarget(List<Match> events) {
         Map<Target, List<Long>> ids =
                 new TreeMap<>(Comparator.comparing((Target target) -> target.status() != Status.PENDING)

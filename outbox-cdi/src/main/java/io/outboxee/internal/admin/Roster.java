@@ -33,7 +33,7 @@ record Roster(Registry registry, Set<String> withCopies) {
         return names;
     }
 
-    /** Those that it may be given copies in, and those in which it has some. */
+    /** The queues of a subscription: those that are registered for it, and any others that still have its copies. */
     Set<String> queuesOf(String name) {
         Set<String> queues = new LinkedHashSet<>(registry.queuesOf(name));
         withCopies.stream()

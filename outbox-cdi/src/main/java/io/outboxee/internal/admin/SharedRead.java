@@ -14,19 +14,19 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A read that runs in the background, one at a time, and serves all who ask until it is due again. It must end. */
+/** Shares one background read among all callers, and caches its result. The read must have a time limit of its own. */
 public final class SharedRead<T> {
 
     private final Work<T> read;
-    private final UnaryOperator<Duration> rest;
+    private final UnaryOperator<Duration> validFor;
     private final Executor executor;
     private final Clock clock;
     private @Nullable Run latest;
 
-    /** {@code rest} is given how long a read took, and tells how much longer its result will do. */
-    public SharedRead(Work<T> read, UnaryOperator<Duration> rest, Executor executor, Clock clock) {
+    /** The function is given how long a read took, and returns how much longer its result stays valid. */
+    public SharedRead(Work<T> read, UnaryOperator<Duration> validFor, Executor executor, Clock clock) {
         this.read = read;
-        this.rest = rest;
+        this.validFor = validFor;
         this.executor = executor;
         this.clock = clock;
     }
@@ -60,7 +60,7 @@ public final class SharedRead<T> {
             }
         }
 
-        /** Waits until the read is so old. */
+        /** Waits for the result, until at most this long after the read began. */
         public T await(Duration patience) throws ExecutionException, TimeoutException {
             try {
                 return result.get(patience.minus(age()).toMillis(), TimeUnit.MILLISECONDS);
@@ -79,7 +79,7 @@ public final class SharedRead<T> {
         }
 
         private boolean isStale() {
-            return result.isDone() && age().compareTo(took.plus(rest.apply(took))) >= 0;
+            return result.isDone() && age().compareTo(took.plus(validFor.apply(took))) >= 0;
         }
 
         // The clock may have been set back.

@@ -20,9 +20,9 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
 /**
- * The very rows that a search found, with the status that each had. A filter will not do for a change, as rows go on
- * coming to match it, and no clock can say which those are. It is packed as text, a byte or two a row, so that the page
- * can hold it between a count and its confirmation, and any node can take it from there.
+ * The exact rows that a search found, with the status that each had. A replay or a discard uses this instead of the
+ * filter, which could by then match rows that the operator never saw. It is packed as text, a byte or two a row, so
+ * that the console's page can carry it from the count to the confirmation, on any node.
  *
  * @param batches oldest first, each of {@link #BATCH} events at most
  */

@@ -44,7 +44,7 @@ public final class StatusMonitor {
     private static final Duration RECENT_FULL_COUNT = Duration.ofSeconds(15);
     private static final Duration RECENT_READING = Duration.ofSeconds(15);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
-    private static final int REST_PER_WORK = 10;
+    private static final int PAUSE_PER_FULL_COUNT = 10;
 
     private final SearchableStore store;
     private final Supplier<EngineStatus> engine;
@@ -63,7 +63,7 @@ public final class StatusMonitor {
         this.quickRows = quickRows;
         this.clock = clock;
         quick = new SharedRead<>(this::read, took -> FRESH.minus(took), executor, clock);
-        full = new SharedRead<>(this::countInFull, took -> took.multipliedBy(REST_PER_WORK), executor, clock);
+        full = new SharedRead<>(this::countInFull, took -> took.multipliedBy(PAUSE_PER_FULL_COUNT), executor, clock);
     }
 
     /** Reads them all at once, and so returns within two seconds however many hang. */
@@ -142,7 +142,10 @@ public final class StatusMonitor {
         return reading;
     }
 
-    /** Each part is exact below {@code quickRows}. Above, it is the latest full count, or so many rows until there is one. */
+    /**
+     * Counts the backlog. A part with fewer than {@code quickRows} rows is exact. For a larger one it returns the
+     * latest full count, or {@code quickRows} until there is one.
+     */
     private Backlogs backlogs() throws SQLException {
         Backlogs seen = store.subscriptions().backlogs(quickRows, clock.instant());
         if (!isLarge(seen.pendingByType()) && !isLarge(seen.failedByType()) && !isLarge(seen.copies())) {

@@ -37,7 +37,7 @@ import java.util.function.UnaryOperator;
 public final class SubscriptionAdmin implements Subscriptions {
 
     private static final int TRIES = 20;
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(250);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
     private final String connection;
     private final SubscriptionStore store;
@@ -103,7 +103,7 @@ public final class SubscriptionAdmin implements Subscriptions {
         OptionalInt step = backfills.step(name, clock.instant());
         while (step.isPresent()) {
             copied += step.getAsInt();
-            throttle.rest();
+            throttle.pause();
             step = backfills.step(name, clock.instant());
         }
         announce();
@@ -136,7 +136,7 @@ public final class SubscriptionAdmin implements Subscriptions {
         });
     }
 
-    /** A node that has the subscription says so again within two heartbeats. */
+    /** Throws if a running node still has the subscription. It waits up to two heartbeats for such a node to report. */
     private void awaitSilence(String name) throws SQLException {
         Instant lastHeard = lastHeard(name);
         Duration silence = Registrar.HEARTBEAT.multipliedBy(2).plusSeconds(1);
@@ -145,7 +145,7 @@ public final class SubscriptionAdmin implements Subscriptions {
                 Duration.between(clock.instant(), lastHeard.plus(silence)).toMillis());
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis <= 0 ? 0 : millis);
         while (deadline - System.nanoTime() > 0) {
-            LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             if (lastHeard(name).isAfter(lastHeard)) {
                 throw new IllegalStateException("The subscription " + LogText.quote(name)
                         + " cannot be removed, as a running node has it. Deploy without it first, or pause it");
@@ -173,12 +173,13 @@ public final class SubscriptionAdmin implements Subscriptions {
                 left.remove();
             }
             deleted += step;
-            throttle.rest();
+            throttle.pause();
         }
         return deleted;
     }
 
-    // Else the copies might never run out, and they are wanted.
+    // A removal stops if a node registers the subscription again, because it would otherwise go on deleting that node's
+    // new copies.
     private static Registry stillUnused(String name, Registry registry) {
         if (registry.find(name)
                 .filter(state -> !state.registrations().isEmpty())
@@ -246,7 +247,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     }
 
     /**
-     * What runs here.
+     * This node's engine and subscribers.
      *
      * @param wakeAll tells this node and the others to look again
      */
