@@ -212,6 +212,36 @@ public class LaraFlyTest extends OwnDatabase {
         assertThat(db.count("status = 'PUBLISHED'")).isEqualTo(4);
     }
 
+    @Test
+    void aRowThatItsWorkerStillHadWhenJavaBeganIsNoHistory() {
+        LaraFlyTable.create(db, true);
+        db.insertAsLaraFly("in.flight", "{}", "{}");
+        claimAsLaraFly();
+        db.insertAsLaraFly("finished", "{}", "{}");
+        db.update(
+                "UPDATE firefly_eda_outbox SET status = 'PUBLISHED', processed_at = CURRENT_TIMESTAMP WHERE event_type = 'finished'");
+        TestNode node = node(Listener.named("listener"));
+        node.run(Duration.ofSeconds(1), clock);
+
+        acknowledgeAsLaraFly();
+        node.run(Duration.ofSeconds(31), clock);
+
+        assertThat(db.column("SELECT status FROM firefly_eda_outbox ORDER BY id"))
+                .containsExactly("FAILED", "PUBLISHED");
+    }
+
+    @Test
+    void aRowThatAnEarlierReleaseFailedAndSomebodySetBackByHandIsDelivered() {
+        Listener listener = Listener.named("listener");
+        TestNode node = node(listener).drain();
+        db.insertAsLaraFly("t", "{}", "{}");
+        db.update("UPDATE firefly_eda_outbox SET settled_at = '2026-01-01 00:00:00.000'");
+
+        node.drain();
+
+        assertThat(listener.calls).hasSize(1);
+    }
+
     private void acknowledgeAsLaraFly() {
         db.update(
                 "UPDATE firefly_eda_outbox SET status = 'PUBLISHED', processed_at = CURRENT_TIMESTAMP WHERE status = 'PENDING'");

@@ -293,6 +293,10 @@ final class Simulation {
             setPaused(subscription, false);
         }
         List<SimulatedNode> old = List.copyOf(nodes);
+        // A node counts as started when it registers, so those of older versions must have done that before the last
+        // one.
+        clock.advance(Registrar.HEARTBEAT);
+        old.forEach(node -> node.work(MOST_TURNS));
         nodes.add(start());
         nodes.get(nodes.size() - 1).work(MOST_TURNS);
         old.stream().filter(node -> !node.version.equals(version)).forEach(this::stop);

@@ -239,9 +239,11 @@ class SubscriptionChangeTest extends SubscriptionContract {
         subscriptions().setPaused("mail", false);
         Listener renamed = Listener.named("new-name").in("mail");
 
-        pass(30, node(model, renamed));
+        TestNode next = node(model, renamed).drain();
+        publish(event("e2", "k"));
+        pass(40, next);
 
-        assertThat(renamed.ids()).containsExactly("e0", "e1");
+        assertThat(renamed.ids()).containsExactly("e0", "e1", "e2");
     }
 
     @Test

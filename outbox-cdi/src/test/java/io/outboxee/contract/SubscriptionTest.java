@@ -294,6 +294,24 @@ class SubscriptionTest extends SubscriptionContract {
     }
 
     @Test
+    void anAbandonedBackfillIsFinishedThoughOneOfItsStepsFails() throws SQLException {
+        publish(events("e", 1200, null));
+        TestNode node = node(model);
+        node.dataSource = Connections.watched(db.pool, sql -> {
+            if (sql.matches("INSERT INTO \\S*firefly_eda_deliveries .*") && broken.getAndSet(false)) {
+                throw new SQLException("Connection reset");
+            }
+        });
+        pass(0, node);
+        backfills().begin("default", Instant.EPOCH, clock.instant());
+
+        pass(35, node);
+
+        assertThat(broken).isFalse();
+        assertThat(model.calls).hasSize(2400);
+    }
+
+    @Test
     void aBackfillReachesAListenerThatAWaitingCopyHasPassed() throws SQLException {
         Listener first = Listener.named("first").in("search");
         TestNode node = node(

@@ -122,6 +122,8 @@ final class Audience {
                 .stream()
                         .filter(each -> node.has(each.id()) || each.isRemoved())
                         .toList();
+        List<String> predecessors =
+                listeners.stream().flatMap(this::predecessorQueuesOf).distinct().toList();
         Map<String, Boolean> blocking = new ConcurrentHashMap<>();
         return new ClaimRules(
                 consumes(queue) && !isHeld(queue),
@@ -132,7 +134,24 @@ final class Audience {
                         .filter(other -> !other.equals(queue))
                         .distinct()
                         .toList(),
-                listeners.stream().map(RegisteredListener::ownQueue).toList());
+                predecessors,
+                listeners.stream()
+                        .map(RegisteredListener::ownQueue)
+                        .filter(other -> !predecessors.contains(other))
+                        .toList());
+    }
+
+    /**
+     * The own queues of the listeners that this one may have to stand in for. Those are in its subscription, and a node has
+     * since started with this one and without them, so they are removed as soon as their nodes are gone.
+     */
+    Stream<String> predecessorQueuesOf(RegisteredListener listener) {
+        return ownListeners.values().stream()
+                .filter(other -> isOwn(listener)
+                        && other.subscription().equals(listener.subscription())
+                        && other.isRelay() == listener.isRelay()
+                        && other.generation() < listener.generation())
+                .map(RegisteredListener::ownQueue);
     }
 
     /** The ids of the listeners that have left a subscription, while it may still have copies for them. */

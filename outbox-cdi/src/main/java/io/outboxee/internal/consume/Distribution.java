@@ -82,7 +82,8 @@ final class Distribution {
         } else {
             result.distributeCopy();
         }
-        result.copies.forEach(copy -> ahead.add(copy.queue(), row.key(), row.outboxId()));
+        result.copies.forEach(copy ->
+                ahead.add(copy.queue(), row.key(), row.outboxId(), copy.note().done()));
         return result;
     }
 
@@ -159,7 +160,13 @@ final class Distribution {
 
     /** Whether an earlier event of the key waits in the listener's own queue, or in a subscription that it is or was in. */
     private boolean hasEarlierCopy(RegisteredListener listener) {
-        return hasEarlierCopy(listener.ownQueue(), Long.MAX_VALUE)
+        // After a rename, the backlog of the old name will come to the new one, so the new one must not get ahead of
+        // it.
+        boolean mayInherit = audience.predecessorQueuesOf(listener)
+                .anyMatch(other ->
+                        hasEarlierCopy(other, Long.MAX_VALUE) && !ahead.isDoneFor(other, row.key(), listener.id()));
+        return mayInherit
+                || hasEarlierCopy(listener.ownQueue(), Long.MAX_VALUE)
                 || audience.placesOf(listener).stream()
                         .anyMatch(place -> !place.subscription().equals(queue)
                                 && hasEarlierCopy(

@@ -155,12 +155,14 @@ final class QueueConsumer implements Settler.Hooks {
             claimer.rewind();
         }
         if (queue.equals(Registry.OUTBOX)) {
-            int taken = shared.store()
+            Store.Step step = shared.store()
                     .failRowsFinishedElsewhere(
                             row -> !current.sharesOfOutboxRow(row, DeliveryNote.parse(row.delivery()))
                                     .isEmpty());
-            if (taken > 0) {
-                shared.reporter().takenByLaraFly(taken);
+            if (step.failed() > 0) {
+                shared.reporter().takenByLaraFly(step.failed());
+            }
+            if (step.more()) {
                 sweeper.request();
             }
         }

@@ -55,7 +55,8 @@ final class RegistryPoller {
         backfills = new Backfills(store);
         Optional<Duration> pace = Optional.of(Collections.min(List.of(interval, Registrar.HEARTBEAT)));
         polling = tasks.add("reading the subscriptions", this::poll).every(() -> pace);
-        backfilling = tasks.add("finishing an abandoned backfill", this::continueBackfill);
+        backfilling = tasks.add("finishing an abandoned backfill", this::continueBackfill)
+                .every(() -> abandonedBackfills.isEmpty() ? Optional.empty() : Optional.of(Duration.ZERO));
     }
 
     void pollSoon() {

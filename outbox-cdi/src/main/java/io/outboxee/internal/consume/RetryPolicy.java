@@ -91,7 +91,10 @@ final class RetryPolicy {
     Outcome conclude(Delivery delivery, Instant now) {
         int attempts = delivery.attempts;
         if (delivery.end().isPresent()) {
-            return Outcome.of(delivery, delivery.end().get());
+            Change end = delivery.end().get();
+            // The note says whose failure it is, so that a subscription which is added later does not inherit it.
+            boolean namesNobody = end.status() == Status.FAILED && end.note() == null && delivery.hasListeners();
+            return Outcome.of(delivery, namesNobody ? end.withNote(delivery.note()) : end);
         }
         if (delivery.hasReachedAll()) {
             // A row that was taken over had an attempt counted before the call, which is taken back.

@@ -17,6 +17,9 @@ public final class Tasks {
     private static final System.Logger LOG = System.getLogger(Tasks.class.getName());
     private static final long IN_OUTAGE = -1;
 
+    /** SQLite gives no SQLState. These are its codes for a file that is locked, failing, full or missing, and 0 is a pool's. */
+    private static final Set<Integer> OUTAGE_CODES = Set.of(0, 5, 10, 13, 14);
+
     private final String store;
     private final Environment environment;
     private final List<Task> all = new CopyOnWriteArrayList<>();
@@ -123,7 +126,11 @@ public final class Tasks {
      * listeners of all other queues unlimited retries.
      */
     private static boolean isOutage(Throwable failure) {
-        return failure instanceof SQLException sql
-                && (sql.getSQLState() == null || sql.getSQLState().matches("08.*|28.*|53.*|57P.*"));
+        if (!(failure instanceof SQLException sql)) {
+            return false;
+        }
+        return sql.getSQLState() == null
+                ? OUTAGE_CODES.contains(sql.getErrorCode())
+                : sql.getSQLState().matches("08.*|28.*|53.*|57P.*");
     }
 }

@@ -43,9 +43,12 @@ public interface Store {
      * outbox, and counts them. No Java listener has had those events, so they would otherwise be lost. Only rows that
      * match the predicate are failed.
      */
-    default int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
-        return 0;
+    default Step failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
+        return new Step(0, false);
     }
+
+    /** How many rows one step has failed, and whether another step may find more. */
+    record Step(int failed, boolean more) {}
 
     /**
      * Reserves a connection for heartbeats. Empty if this kind of store has none.

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -214,8 +215,11 @@ final class ClaimPlan {
         return window.isEmpty() && windowByKey.isEmpty();
     }
 
-    boolean hasRowsToAdopt() {
-        return window.values().stream().anyMatch(row -> !row.adopted());
+    Optional<Long> firstToAdopt() {
+        return window.values().stream()
+                .filter(row -> !row.adopted())
+                .map(UnfinishedRow::id)
+                .findFirst();
     }
 
     /**

@@ -1,6 +1,8 @@
 package io.outboxee.internal.consume.order;
 
 import io.outboxee.internal.row.Change;
+import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.row.UnfinishedRow;
 import io.outboxee.internal.store.ClaimRequest;
@@ -17,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
@@ -62,6 +65,12 @@ public final class Claims {
         if (draft.needsAdoption) {
             table.inTransaction(rows -> {
                 rows.adopt(draft.plan.lastId());
+                // That misses a row which was settled once and then set back by hand, and every claim would stop at it.
+                Optional<Long> met = draft.plan.firstToAdopt();
+                if (met.isPresent()) {
+                    rows.adopt(
+                            rows.read(met.get()).map(RowState::stored).stream().toList());
+                }
                 return draft;
             });
             return new Claim(List.of(), 0, true, false, Frontier.UNKNOWN, draft.registry, new CopiesAhead());
@@ -95,7 +104,7 @@ public final class Claims {
         // A row that LaraFly wrote has its key only in its headers, until adoption fills the key column. No later row
         // may be leased before that, as it might have the same key.
         OptionalLong adopted = plan.hasKeys() ? rows.adoptedUpTo(plan.lastId()) : OptionalLong.of(Long.MAX_VALUE);
-        if (adopted.isEmpty() || plan.hasRowsToAdopt()) {
+        if (adopted.isEmpty() || plan.firstToAdopt().isPresent()) {
             return new Draft(plan, List.of(), registry, true);
         }
         plan.decide(
@@ -189,13 +198,25 @@ public final class Claims {
         if (keys.isEmpty() || (queue.equals(Registry.OUTBOX) && !rows.hasAnyCopy())) {
             return ahead;
         }
-        for (List<String> queues : List.of(inForce.subscriptionQueuesAhead(), inForce.listenerQueuesAhead())) {
+        for (List<String> queues : List.of(
+                inForce.subscriptionQueuesAhead(), inForce.predecessorQueues(), inForce.listenerQueuesAhead())) {
             for (String other : new TreeSet<>(rows.withCopies(queues))) {
                 boolean withFailed = inForce.blocksOnFailure(other);
                 List<UnfinishedRow> first = other.equals(queue)
                         ? firstRowsOfOthers(rows, request, kept, withFailed)
                         : KeyHeads.of(rows.of(other), keys, withFailed);
-                first.forEach(row -> ahead.add(other, row.key(), row.outboxId()));
+                for (UnfinishedRow row : first) {
+                    Optional<RowState> whole = inForce.predecessorQueues().contains(other)
+                            ? rows.of(other).read(row.id())
+                            : Optional.empty();
+                    ahead.add(
+                            other,
+                            row.key(),
+                            row.outboxId(),
+                            DeliveryNote.parse(whole.map(copy -> copy.stored().delivery())
+                                            .orElse(null))
+                                    .done());
+                }
             }
         }
         return ahead;

@@ -7,23 +7,37 @@ import org.jspecify.annotations.Nullable;
 
 /** For the keys of one claim, the earliest unfinished copy in each of some queues. */
 public final class CopiesAhead {
-    private final Map<List<String>, Long> firstOutboxIds = new HashMap<>();
+    private static final First NONE = new First(Long.MAX_VALUE, List.of());
+
+    private final Map<List<String>, First> byQueueAndKey = new HashMap<>();
 
     public boolean isEmpty() {
-        return firstOutboxIds.isEmpty();
+        return byQueueAndKey.isEmpty();
     }
 
     /** The outbox id of the key's earliest copy in that queue, or {@link Long#MAX_VALUE} if there is none. */
     public long first(String queue, @Nullable String key) {
-        return key == null || firstOutboxIds.isEmpty()
-                ? Long.MAX_VALUE
-                : firstOutboxIds.getOrDefault(List.of(queue, key), Long.MAX_VALUE);
+        return find(queue, key).outboxId();
+    }
+
+    /** Whether that copy is known not to need this listener, even as a stand-in. */
+    public boolean isDoneFor(String queue, @Nullable String key, String listener) {
+        return find(queue, key).done().contains(listener);
+    }
+
+    private First find(String queue, @Nullable String key) {
+        return key == null || isEmpty() ? NONE : byQueueAndKey.getOrDefault(List.of(queue, key), NONE);
     }
 
     /** Takes note of a copy that has been read, or that is about to be made. */
-    public void add(String queue, @Nullable String key, long outboxId) {
+    public void add(String queue, @Nullable String key, long outboxId, List<String> done) {
         if (key != null) {
-            firstOutboxIds.merge(List.of(queue, key), outboxId, Math::min);
+            byQueueAndKey.merge(
+                    List.of(queue, key),
+                    new First(outboxId, done),
+                    (known, added) -> added.outboxId() < known.outboxId() ? added : known);
         }
     }
+
+    private record First(long outboxId, List<String> done) {}
 }

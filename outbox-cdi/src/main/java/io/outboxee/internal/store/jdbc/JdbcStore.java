@@ -142,7 +142,7 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public int failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
+    public Step failRowsFinishedElsewhere(Predicate<StoredRow> wanted) throws SQLException {
         return database.inOwnTransaction(
                 session -> new LaraFlyRows(session).failThoseAcknowledged(wanted, clock.instant()));
     }

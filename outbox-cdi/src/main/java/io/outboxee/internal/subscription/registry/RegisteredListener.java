@@ -35,6 +35,14 @@ public record RegisteredListener(String owner, String id, String subscription, S
         return OWN_QUEUE.matcher(queue).matches();
     }
 
+    /** That of the latest node to have it. */
+    public long generation() {
+        return places.stream()
+                .mapToLong(place -> place.registration().generation())
+                .max()
+                .orElse(0);
+    }
+
     public boolean isRelay() {
         return id.equals(DeliveryNote.RELAY);
     }

@@ -5,6 +5,7 @@ import io.outboxee.internal.row.ColumnText;
 import io.outboxee.internal.row.EventIds;
 import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.Index;
@@ -93,10 +94,14 @@ public record LaraFlyRows(Session outbox) {
     }
 
     /** See {@link Store#failRowsFinishedElsewhere}. */
-    public int failThoseAcknowledged(Predicate<StoredRow> wanted, Instant now) throws SQLException {
+    public Store.Step failThoseAcknowledged(Predicate<StoredRow> wanted, Instant now) throws SQLException {
         Dialect dialect = outbox.dialect();
-        Sql first = dialect.first(
-                STEP, Rows.storedColumns(outbox) + ", processed_at", finishedAfter(lastIdBeforeJavaConsumers()));
+        OptionalLong history = lastIdOfHistory();
+        if (history.isEmpty()) {
+            return new Store.Step(0, true);
+        }
+        Sql first =
+                dialect.first(STEP, Rows.storedColumns(outbox) + ", processed_at", finishedAfter(history.getAsLong()));
         // A row that an operator has marked by hand has no processed_at, and stays as it is.
         Map<Boolean, List<StoredRow>> taken =
                 outbox
@@ -109,33 +114,50 @@ public record LaraFlyRows(Session outbox) {
         adopt(toFail);
         Sql unsettled = Sql.of("status = 'PUBLISHED' AND settled_at IS NULL");
         Sql settled = Sql.of("settled_at = ?", dialect.time(now));
-        outbox.updateByIds(
+        int unwanted = outbox.updateByIds(
                 taken.getOrDefault(false, List.of()).stream().map(StoredRow::id).toList(), settled, unsettled);
-        return outbox.updateByIds(
+        int failed = outbox.updateByIds(
                 toFail.stream().map(StoredRow::id).toList(),
                 Sql.of(
                         "status = 'FAILED', failed_at = CURRENT_TIMESTAMP, error_message = ?, ?",
                         TAKEN_BY_A_WORKER,
                         settled),
                 unsettled);
+        return new Store.Step(failed, failed + unwanted == STEP);
     }
 
     /**
-     * The id up to which LaraFly had acknowledged rows when the first Java node began to consume. Those rows are owed
-     * to no Java listener.
+     * The id up to which LaraFly had finished all rows when the first Java node began to consume. Those are owed to no Java
+     * listener. Nor are the later ones that it had finished by then, so those first get a {@code settled_at}, in steps.
+     * Empty until that is done.
      */
-    private long lastIdBeforeJavaConsumers() throws SQLException {
+    private OptionalLong lastIdOfHistory() throws SQLException {
         TableName subscriptions = outbox.locate(outbox.table().sibling("subscriptions"));
         List<Long> known = outbox.numbers(
                 Sql.of("SELECT larafly_last_id FROM " + subscriptions + " WHERE larafly_last_id IS NOT NULL"));
         if (!known.isEmpty()) {
-            return Collections.min(known);
+            return OptionalLong.of(Collections.min(known));
         }
         long last =
                 outbox.numbers(Sql.of("SELECT MAX(id + 0) ?", finishedAfter(0))).get(0);
+        Dialect dialect = outbox.dialect();
+        long firstPending = last == 0
+                ? 0
+                : outbox.numbers(Sql.of(
+                                "SELECT MIN(id + 0) ?", outbox.from(Index.CLAIM, dialect.hasStatus(Status.PENDING))))
+                        .get(0);
+        if (firstPending > 0 && firstPending < last) {
+            List<Long> later = outbox.numbers(dialect.first(STEP, "id", finishedAfter(firstPending)));
+            Sql settled =
+                    Sql.of("settled_at = COALESCE(" + Rows.settledAt(dialect) + ", " + Rows.storedAt(dialect) + ")");
+            if (outbox.updateByIds(later, settled, Sql.of("status = 'PUBLISHED'")) == STEP) {
+                return OptionalLong.empty();
+            }
+            last = firstPending - 1;
+        }
         outbox.update(
                 Sql.of("UPDATE " + subscriptions + " SET larafly_last_id = ? WHERE larafly_last_id IS NULL", last));
-        return last;
+        return OptionalLong.of(last);
     }
 
     private Sql finishedAfter(long id) {
