@@ -150,6 +150,22 @@ class RareHistoriesTest {
                 .allMatch(row -> row.status() == Status.PENDING && row.claimedBy() == null);
     }
 
+    @Test
+    void twoAbsentListenersDoNotEachRelyOnTheOther() {
+        Listener staying = new Listener("staying", "other.type", event -> {});
+        TestNode old = node(staying).drain();
+        node(staying, Listener.named("a"), Listener.named("b")).drain().engine.stop(Duration.ZERO);
+        store.append(List.of(Contract.event("e")));
+
+        old.drain();
+
+        assertThat(store.queues().stream()
+                        .filter(queue -> !queue.equals(Registry.OUTBOX))
+                        .flatMap(queue -> store.rows(queue).stream()))
+                .extracting(copy -> DeliveryNote.parse(copy.stored().delivery()).done())
+                .containsExactlyInAnyOrder(List.of("b"), List.of());
+    }
+
     private void claim(String token) throws SQLException {
         Instant now = clock.instant();
         assertThat(Contract.claims(store)

@@ -11,6 +11,7 @@ import io.outboxee.internal.subscription.registry.RegisteredListener;
 import io.outboxee.internal.subscription.registry.Registry;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +32,8 @@ import java.util.stream.Stream;
  * </ul>
  */
 final class Distribution {
+    private static final Comparator<RegisteredListener> OLDER_FIRST =
+            Comparator.comparingLong(RegisteredListener::generation).thenComparing(RegisteredListener::id);
     /** The subscriptions that are called, each with the listeners that this node has. */
     final List<Audience.Share> offers = new ArrayList<>(1);
 
@@ -120,7 +123,7 @@ final class Distribution {
             } else if (share.subscription().equals(queue)) {
                 offer(share);
             } else {
-                share.listeners().forEach(moved -> copyToOwnQueue(moved, share));
+                share.listeners().forEach(moved -> copyToOwnQueue(moved, share, List.of()));
             }
         }
     }
@@ -131,14 +134,12 @@ final class Distribution {
             addOffer(share);
             return;
         }
-        List<RegisteredListener> called = new ArrayList<>();
-        for (RegisteredListener listener : share.listeners()) {
-            if (share.isHere(listener) && !hasEarlierCopy(listener)) {
-                called.add(listener);
-            } else {
-                copyToOwnQueue(listener, share);
-            }
-        }
+        List<RegisteredListener> called = share.listeners().stream()
+                .filter(listener -> share.isHere(listener) && !hasEarlierCopy(listener))
+                .toList();
+        share.listeners().stream()
+                .filter(listener -> !called.contains(listener))
+                .forEach(listener -> copyToOwnQueue(listener, share, called));
         addOffer(audience.share(share.subscription(), called, row.eventType()));
     }
 
@@ -213,13 +214,15 @@ final class Distribution {
     }
 
     /**
-     * Copies the row to one listener's own queue. The note lists the subscription's other listeners as done, so that
-     * they do not get the event twice if they later replace this listener.
+     * Copies the row to one listener's own queue. The note lists other listeners as done, so that they do not get the event
+     * twice if they later stand in for this one. Of two that both get a copy, only the older one's lists the other. If each
+     * relied on the other, and they were removed in turn, both copies would be dropped unheard.
      */
-    private void copyToOwnQueue(RegisteredListener listener, Audience.Share share) {
-        List<String> others = Stream.concat(note.done().stream(), share.ids().stream())
-                .filter(id -> !id.equals(listener.id()))
-                .toList();
+    private void copyToOwnQueue(RegisteredListener listener, Audience.Share share, List<RegisteredListener> called) {
+        Stream<String> haveItAnyway = share.listeners().stream()
+                .filter(other -> called.contains(other) || OLDER_FIRST.compare(listener, other) < 0)
+                .map(RegisteredListener::id);
+        List<String> others = Stream.concat(note.done().stream(), haveItAnyway).toList();
         copies.add(copy(listener.ownQueue(), List.of(listener.id()), others));
     }
 
