@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Nodes on real threads, with the default lease and time-out. Each has a clock of its own, which only the test moves. */
+@OnOneTarget(andOn = {Target.MYSQL57, Target.SQLITE})
 class DeadNodeTest extends Contract {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(30);

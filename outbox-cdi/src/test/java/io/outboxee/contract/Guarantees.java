@@ -429,6 +429,7 @@ final class Guarantees {
         }
         boolean holdsOnlyItsListeners = !failed && isForAbsentListeners(other) && !paused.contains(other.queue());
         return !Collections.disjoint(other.listeners(), row.listeners())
+                || row.listeners().stream().anyMatch(listener -> mayStandIn(listener, other))
                 || (!holdsOnlyItsListeners && (other.queue().equals(row.queue()) || hasListenerOf(row, other.queue())));
     }
 

@@ -6,10 +6,13 @@ import io.outboxee.internal.row.Change;
 import io.outboxee.internal.store.Store;
 import jakarta.json.JsonException;
 import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** Makes one call on a worker's thread: it decodes the rows and hands the events to the subscriber. */
 final class Caller {
@@ -17,8 +20,10 @@ final class Caller {
 
     private final Store store;
     private final Envelopes envelopes;
+    private final Clock clock;
 
-    Caller(Store store, Envelopes envelopes) {
+    Caller(Store store, Envelopes envelopes, Clock clock) {
+        this.clock = clock;
         this.store = store;
         this.envelopes = envelopes;
     }
@@ -55,16 +60,17 @@ final class Caller {
 
     /**
      * Stores the attempt before the call, so that an event which crashes the process still runs out of attempts.
-     * Returns false if the lease is lost.
+     * Returns false if the lease is lost or nearly over.
      */
     private boolean countAttempt(Delivery delivery, Instant callStarted) throws SQLException {
         HeldRow row = delivery.row;
         // This writes a full new lease. Writing the claim's original expiry could undo a renewal made since.
-        Change counted = Change.waitUntil(callStarted.plus(delivery.subscription.settings.lease()))
-                .withAttempts(delivery.attempts + 1);
-        return !store.table(row.run.queue.name)
-                .inTransaction(rows -> rows.renew(row.lease.token(), List.of(row.id), counted))
-                .isEmpty();
+        Duration lease = delivery.subscription.settings.lease();
+        Change counted = Change.waitUntil(callStarted.plus(lease)).withAttempts(delivery.attempts + 1);
+        Set<Long> held = store.table(row.run.queue.name)
+                .inTransaction(rows -> rows.renew(row.lease.token(), List.of(row.id), counted));
+        // If the write itself was held up, it may have undone a renewal all the same, and little of its lease is left.
+        return !held.isEmpty() && clock.instant().isBefore(callStarted.plus(lease.dividedBy(2)));
     }
 
     /**

@@ -47,7 +47,7 @@ final class QueueConsumers {
         liveness = new Liveness(store, node, config.defaults(), scheduler, byQueue, tasks);
         workers = new Workers(
                 scheduler,
-                new Caller(store, envelopes),
+                new Caller(store, envelopes, environment.clock()),
                 tasks,
                 liveness,
                 queue -> of(queue).startIfDue());
