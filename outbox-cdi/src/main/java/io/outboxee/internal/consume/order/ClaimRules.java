@@ -9,7 +9,7 @@ import java.util.function.Predicate;
  * @param mayClaim whether this node may take rows now
  * @param blocking is given any queue, and tells whether a failed row holds back its key there
  * @param subscriptionQueuesAhead the subscriptions' queues whose copies may have to go before the claimed rows
- * * @param predecessorQueues the same for the own queues of listeners that one of this node's may come to stand in for
+ * @param predecessorQueues the same for the own queues of listeners that one of this node's may come to stand in for
  * @param listenerQueuesAhead the same for the own queues of the other listeners
  */
 public record ClaimRules(
