@@ -42,7 +42,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SilentNetworkTest {
 
     private static final Duration SHORT = Duration.ofMillis(600);
-    private static final Sql INSERT = Sql.of("INSERT INTO firefly_eda_inbox VALUES ('s', 'e', '2026-01-01')");
+    private static final Sql INSERT = Sql.of(
+            "INSERT INTO firefly_eda_inbox (subscriber, event_id, processed_at) VALUES ('s', 'e', '2026-01-01')");
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
