@@ -2,6 +2,7 @@ package io.outboxee.it.relay.traced;
 
 import static java.util.stream.Collectors.joining;
 
+import io.opentelemetry.sdk.metrics.data.DoublePointData;
 import io.opentelemetry.sdk.metrics.data.HistogramPointData;
 import io.opentelemetry.sdk.metrics.data.LongPointData;
 import io.opentelemetry.sdk.metrics.data.MetricData;
@@ -43,7 +44,13 @@ public class Exported {
     private static long total(MetricData metric) {
         long total = 0;
         for (PointData point : metric.getData().getPoints()) {
-            total += point instanceof HistogramPointData times ? times.getCount() : ((LongPointData) point).getValue();
+            if (point instanceof DoublePointData share) {
+                total += Math.round(share.getValue());
+            } else {
+                total += point instanceof HistogramPointData times
+                        ? times.getCount()
+                        : ((LongPointData) point).getValue();
+            }
         }
         return total;
     }
