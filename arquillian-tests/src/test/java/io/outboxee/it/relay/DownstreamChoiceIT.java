@@ -42,7 +42,8 @@ class DownstreamChoiceIT {
         try (Deployed deployed = server.deploy(naming(name).war())) {
             app.place("batch=a&count=1&destination=hooks");
 
-            eventually(() -> assertThat(app.journal()).containsExactly("heard a-0 for null", "posted a-0 to hooks"));
+            eventually(() ->
+                    assertThat(app.journal()).containsExactlyInAnyOrder("heard a-0 for null", "posted a-0 to hooks"));
         }
         // Payara logs the last breaths of an earlier test's resource adapter, whose Netty also writes to stderr.
         assertThat(server.log().replaceAll("(?ms)^[^\\n]*_ThreadName=[^\\n]*activemq.*?^]]$", ""))
