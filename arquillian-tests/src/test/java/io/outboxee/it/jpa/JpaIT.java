@@ -119,7 +119,8 @@ class JpaIT {
 
     @Test
     void moreWritersThanConnectionsNeedNoSpareOneThoughTheyHaveFlushed() throws Throwable {
-        CountDownLatch poolIsEmpty = new CountDownLatch(POOL_SIZE);
+        // The node keeps one connection for its heartbeat.
+        CountDownLatch poolIsEmpty = new CountDownLatch(POOL_SIZE - 1);
         commit(() -> entities().persist(new Account(id)));
 
         Writers.inParallel(

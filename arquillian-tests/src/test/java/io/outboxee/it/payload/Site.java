@@ -74,10 +74,13 @@ final class Site {
                 VALUES ('php', 'php', ?, ?::json, '{}') RETURNING id""", type, payload).get(0);
     }
 
-    /** The status and the error of the row whose column has this value, once it is finished. */
+    /** The status and the error of the row whose column has this value, or of its copy, once that is finished. */
     String awaitOutcome(String column, String value) {
-        String query = "SELECT status || ' ' || coalesce(error_message, '') FROM firefly_eda_outbox"
-                + " WHERE status <> 'PENDING' AND " + column + "::text = ?";
+        String query =
+                "SELECT status || ' ' || coalesce(error_message, '') FROM (SELECT o.id, o.event_id, o.event_type,"
+                        + " coalesce(d.status, o.status) AS status, coalesce(d.error_message, o.error_message) AS error_message"
+                        + " FROM firefly_eda_outbox o LEFT JOIN firefly_eda_deliveries d ON d.outbox_id = o.id) e"
+                        + " WHERE status <> 'PENDING' AND " + column + "::text = ?";
         return eventually()
                 .until(() -> sql(query, value), rows -> !rows.isEmpty())
                 .get(0);

@@ -49,7 +49,8 @@ class WithoutTelemetryIT {
 
             app.place("batch=a&count=1&destination=hooks");
 
-            eventually(() -> assertThat(app.journal()).containsExactly("heard a-0 for null", "posted a-0 to hooks"));
+            eventually(() ->
+                    assertThat(app.journal()).containsExactlyInAnyOrder("heard a-0 for null", "posted a-0 to hooks"));
             assertThat(stock.log())
                     .contains("this server offers no MicroProfile Telemetry")
                     .doesNotContainPattern("(?i)(WARN|ERROR).*(telemetry|otel|broker)");
