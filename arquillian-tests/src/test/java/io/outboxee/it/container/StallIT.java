@@ -114,7 +114,7 @@ class StallIT extends Outside {
         insert(DATABASE, "hang", 4);
 
         assertThat(awaitStall().get("stalled"))
-                .startsWith("Subscription \"default\": Since 2")
+                .matches("Subscription \\W+default\\W+ Since 2.*")
                 .contains("every worker is in a call", "hanging");
 
         trouble(APPLICATION, "release");
