@@ -131,20 +131,21 @@ class ConsoleUnderLoadIT {
     @Test
     void aStepThatFailsAfterStopStillSaysHowManyWereDone() throws Exception {
         depot.addFailed(600, "parcel.weighed");
-        awaitFailed(600);
         open("failed");
         browser.click(".card-head .discard");
         browser.sees("#confirm", "Discard 600 events?");
-        depot.execute("CREATE TRIGGER keep BEFORE DELETE ON firefly_eda_deliveries WHEN old.event_id = 'bulk1'"
+        depot.execute("CREATE TRIGGER keep BEFORE DELETE ON firefly_eda_outbox WHEN old.event_id = 'bulk1'"
                 + " BEGIN SELECT RAISE(ABORT, 'The disk is full'); END");
         try {
             browser.evaluate(
                     "[...document.querySelectorAll('#confirm button')].reverse().forEach(each => each.click())");
 
             browser.sees("#toast", "Discarded at least 100 of 600 events.", "The database refused a row");
-            assertThat(depot.count(FAILED)).isEqualTo(500);
+            assertThat(depot.count("firefly_eda_outbox WHERE status = 'FAILED'"))
+                    .isEqualTo(500);
         } finally {
             depot.execute("DROP TRIGGER keep");
+            depot.execute("DELETE FROM firefly_eda_outbox WHERE event_type = 'parcel.weighed'");
         }
     }
 
