@@ -33,17 +33,9 @@ public final class Envelopes {
 
     /** The same event for another subscription, without parsing it again. */
     EventEnvelope forAnother(EventEnvelope event, String subscription, int attempts) {
-        return EventEnvelope.builder()
-                .eventType(event.eventType())
-                .destination(event.destination())
-                .createdAt(event.createdAt())
-                .payload(event.payload())
-                .eventId(event.eventId())
-                .headers(event.headers())
-                .partitionKey(event.partitionKey().orElse(null))
+        return event.toBuilder()
                 .attempt(Math.max(0, attempts) + 1)
                 .subscription(subscription)
-                .decoder(decoder)
                 .build();
     }
 

@@ -23,6 +23,7 @@ final class QueueConsumers {
     private final Workers workers;
     private final QueueConsumer.Shared shared;
     private final Map<String, QueueConsumer> byQueue = new ConcurrentSkipListMap<>();
+    private final Audience unregistered;
     private volatile Audience followed;
     private volatile Audience lastRead;
     private volatile Runnable wakeOtherNodes = () -> {};
@@ -40,8 +41,9 @@ final class QueueConsumers {
         this.config = config;
         this.subscribers = subscribers;
         this.tasks = tasks;
-        followed = new Audience(Registry.EMPTY, node, subscribers, config);
-        lastRead = followed;
+        unregistered = new Audience(Registry.EMPTY, node, subscribers, config);
+        followed = unregistered;
+        lastRead = unregistered;
         scheduler = new Scheduler(node.node(), config, followed, environment.random());
         reporter = new Reporter(observer, envelopes, scheduler, environment, store.keepsFailedRows());
         liveness = new Liveness(store, node, config.defaults(), scheduler, byQueue, tasks);
@@ -84,10 +86,14 @@ final class QueueConsumers {
     // Every claim reads the registry, which seldom changes. Reusing the audience keeps its cache of listeners by event
     // type.
     private Audience audienceFor(Registry registry) {
+        // A claim that finds no rows does not read the registry.
+        if (registry.equals(Registry.EMPTY)) {
+            return unregistered;
+        }
         Audience known = lastRead;
         if (!known.registry().equals(registry)) {
             known = new Audience(registry, node, subscribers, config);
-            lastRead = registry.equals(Registry.EMPTY) ? lastRead : known;
+            lastRead = known;
         }
         return known;
     }

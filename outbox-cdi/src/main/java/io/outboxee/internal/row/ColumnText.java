@@ -43,12 +43,15 @@ public final class ColumnText {
     }
 
     public static String hash(String text) {
+        // Escaped first, as half of a surrogate pair has no UTF-8 form.
+        return "sha256:" + sha256(LogText.oneLine(text, Integer.MAX_VALUE));
+    }
+
+    /** The SHA-256 of the text's UTF-8 bytes, in hexadecimal. */
+    public static String sha256(String text) {
         try {
-            // Escaped first, as half of a surrogate pair has no UTF-8 form.
-            byte[] bytes = LogText.oneLine(text, Integer.MAX_VALUE).getBytes(StandardCharsets.UTF_8);
-            return "sha256:"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)));
         } catch (NoSuchAlgorithmException impossible) {
             throw new IllegalStateException(impossible);
         }

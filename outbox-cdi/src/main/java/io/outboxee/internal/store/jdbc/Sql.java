@@ -51,6 +51,12 @@ public record Sql(String text, List<@Nullable Object> values) {
         return of(String.join(separator, Collections.nCopies(parts.size(), "?")), parts.toArray());
     }
 
+    /** The pattern for {@code LIKE ... ESCAPE '!'} that finds this very text anywhere. */
+    public static String containing(String text) {
+        // SQL Server takes a bracket for a wildcard too.
+        return "%" + text.replaceAll("[!%_\\[]", "!$0") + "%";
+    }
+
     /** Cuts a list into pieces that keep a statement within every database's limits. */
     public static <T> List<List<T>> chunks(List<T> all, int size) {
         List<List<T>> chunks = new ArrayList<>();

@@ -1,13 +1,10 @@
 package io.outboxee.internal.write.inbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.config.Spelling;
+import io.outboxee.internal.row.ColumnText;
 import io.outboxee.internal.row.InboundMarks;
 import io.outboxee.internal.row.NewRow;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +31,7 @@ public record Identity(String digest, long fingerprint) {
         for (String part : List.of(source, type, id, headers.getOrDefault(NewRow.DUE_HEADER, ""))) {
             parts.append(part.length()).append(':').append(part);
         }
-        return new Identity(sha256(parts.toString()), Fingerprint.of(payload));
+        return new Identity(ColumnText.sha256(parts.toString()), Fingerprint.of(payload));
     }
 
     /** The start of the digest, which is enough to tell apart the few events that share an id. */
@@ -50,13 +47,5 @@ public record Identity(String digest, long fingerprint) {
     /** Names the event with this very payload. */
     public String keyWithPayload() {
         return key() + ":" + HexFormat.of().toHexDigits(fingerprint);
-    }
-
-    private static String sha256(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 }

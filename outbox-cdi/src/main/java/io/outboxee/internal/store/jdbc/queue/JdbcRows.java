@@ -280,9 +280,8 @@ final class JdbcRows implements RowOperations {
                 noteContains(notInNote)));
     }
 
-    // SQL Server takes a bracket for a wildcard too.
     private static Sql noteContains(String text) {
-        return Sql.of("(COALESCE(delivery, '') LIKE ? ESCAPE '!')", "%" + text.replaceAll("[!%_\\[]", "!$0") + "%");
+        return Sql.of("(COALESCE(delivery, '') LIKE ? ESCAPE '!')", Sql.containing(text));
     }
 
     private List<RowState> states(int limit, Sql from) throws SQLException {

@@ -113,9 +113,8 @@ record SearchPlan(List<IdRange> ranges, List<Sql> checks, boolean rangesSuffice)
 
     private static List<Sql> unindexedChecks(OutboxFilter filter, Dialect dialect) {
         List<Sql> checks = new ArrayList<>();
-        // SQL Server takes a bracket for a wildcard too.
         filter.errorContaining()
-                .map(text -> "%" + text.replaceAll("[!%_\\[]", "!$0") + "%")
+                .map(Sql::containing)
                 .ifPresent(pattern -> checks.add(Sql.of("LOWER(error_message) LIKE LOWER(?) ESCAPE '!'", pattern)));
         filter.eventType().ifPresent(type -> checks.add(Sql.of("event_type = ?", type)));
         filter.storedFrom().ifPresent(from -> checks.add(Sql.of(Rows.storedAt(dialect) + " >= ?", dialect.time(from))));
