@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 final class RegistryPoller {
     private static final System.Logger LOG = System.getLogger(RegistryPoller.class.getName());
-    private static final int TRIES = 20;
+
     /** A backfill that has not moved for this long has lost its caller, and would hold its subscription for ever. */
     private static final Duration ABANDONED_AFTER = Duration.ofSeconds(15);
     /** A poll that takes longer than this shows that the database is in trouble, and a stop does not wait for that. */
@@ -168,7 +168,7 @@ final class RegistryPoller {
     }
 
     /** Writes a change at shutdown. If that fails, other nodes notice the missing heartbeats instead. */
-    private boolean leaveWith(Edit edit) {
+    private boolean leaveWith(Registrar.Edit edit) {
         leaving = true;
         boolean inTrouble = tasks.hadOutageSince(tasks.outageMark())
                 || polling.isFailing()
@@ -187,20 +187,9 @@ final class RegistryPoller {
         }
     }
 
-    private synchronized Survey change(Edit edit) throws SQLException {
-        for (int tries = 0; tries < TRIES; tries++) {
-            Survey survey = store.survey();
-            Registry after = edit.apply(survey.registry());
-            if (after.equals(survey.registry()) || store.save(survey.registry(), after)) {
-                latest = after;
-                return new Survey(after, survey.pending());
-            }
-        }
-        throw new SQLException(
-                "Other nodes changed the subscriptions " + TRIES + " times while this one tried to register", "40001");
-    }
-
-    private interface Edit {
-        Registry apply(Registry before) throws SQLException;
+    private synchronized Survey change(Registrar.Edit edit) throws SQLException {
+        Survey survey = Registrar.change(store, edit);
+        latest = survey.registry();
+        return survey;
     }
 }

@@ -5,6 +5,7 @@ import io.outboxee.internal.subscription.registry.RegisteredListener;
 import io.outboxee.internal.subscription.registry.Registration;
 import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.internal.subscription.registry.SubscriptionState;
+import io.outboxee.internal.subscription.registry.Survey;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,6 +37,7 @@ public final class Registrar {
     public static final Duration HEARTBEAT = Duration.ofSeconds(5);
 
     private static final int SILENT_HEARTBEATS = 6;
+    private static final int TRIES = 20;
 
     private final Membership node;
     private final SubscriptionStore store;
@@ -48,6 +50,19 @@ public final class Registrar {
     public Registrar(Membership node, SubscriptionStore store) {
         this.node = node;
         this.store = store;
+    }
+
+    /** Edits the registry and saves it, again if somebody else has changed it meanwhile. Returns what is stored then. */
+    public static Survey change(SubscriptionStore store, Edit edit) throws SQLException {
+        for (int tries = 0; tries < TRIES; tries++) {
+            Survey survey = store.survey();
+            Registry after = edit.apply(survey.registry());
+            if (after.equals(survey.registry()) || store.save(survey.registry(), after)) {
+                return new Survey(after, survey.pending());
+            }
+        }
+        throw new SQLException(
+                "Others changed the subscriptions " + TRIES + " times while this node tried to", "40001");
     }
 
     public boolean isDue(Registry registry, Instant now) {
@@ -230,6 +245,11 @@ public final class Registrar {
                 && !store.hasRowsUpTo(state.name(), registration.lastOutboxId())
                 && !store.hasRowsUpTo(
                         listener.ownQueue(), listener.isRemoved() ? Long.MAX_VALUE : registration.lastOutboxId());
+    }
+
+    /** A change of the registry. It may be applied several times. */
+    public interface Edit {
+        Registry apply(Registry before) throws SQLException;
     }
 
     /** The last outbox row that a removed registration may be needed for. */
