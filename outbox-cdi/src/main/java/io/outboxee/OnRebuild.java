@@ -12,7 +12,8 @@ import java.lang.annotation.Target;
  *
  * <p>It runs on a managed thread with a request context, while none of the subscription's listeners runs on any node, and in
  * a transaction of its own that rolls back whatever it throws. Several run by class name, then by method name. After a
- * failure or a crash they are all called again, so they must be safe to repeat.
+ * failure or a crash they are all called again, so they must be safe to repeat. As long as none has committed,
+ * {@link Subscriptions#resume} gives the rebuild up.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -23,7 +23,10 @@ public interface Subscriptions {
      */
     void pause(String name);
 
-    /** Ends a pause, if there is one. */
+    /**
+     * Ends a pause, if there is one. Between two calls of an {@link OnRebuild} method that keeps throwing, it also gives up
+     * the rebuild, unless some clearing may have committed. Any other rebuild goes on.
+     */
     void resume(String name);
 
     /**

@@ -206,6 +206,49 @@ class RebuildRacesTest extends SubscriptionContract {
     }
 
     @Test
+    void resumeOnAnyNodeGivesUpARebuildWhoseMethodHasOnlyRolledBack() {
+        TestNode other = onHeap(view).drain();
+        TestNode node = Projection.clearing(onHeap(view), () -> {
+            subscriptionsOf(other).resume("search");
+            assertThat(stage(other)).as("during a call").contains(Stage.CLEARING);
+            throw new ReadModel.NothingCleared(new IllegalStateException("no good"));
+        });
+        heap.append(List.of(event("first", "k")));
+        assertThatThrownBy(() -> subscriptionsOf(node.drain()).rebuild("search"))
+                .hasMessageContaining("resume");
+        heap.append(List.of(event("second", "k")));
+        pass(25, node, other);
+        assertThat(model.heard).containsExactly("first");
+
+        subscriptionsOf(other).resume("search");
+        pass(25, node, other);
+
+        assertThat(model.heard).containsExactly("first", "second");
+        assertThat(model.clearings).hasValue(0);
+        assertThat(node.engine.status().error()).isNull();
+    }
+
+    @Test
+    void resumeLeavesARebuildThatWaitsOrMayHaveClearedOnce() throws SQLException {
+        TestNode node = Projection.clearing(onHeap(view), () -> {
+            if (model.clearings.get() > 0) {
+                throw new ReadModel.NothingCleared(new IllegalStateException("no good"));
+            }
+            model.clear();
+            throw new IllegalStateException("the commit gave no answer");
+        });
+        node.drain().engine.rebuilds().begin("search", null, clock.instant());
+        subscriptionsOf(node).resume("search");
+        assertThat(stage(node)).contains(Stage.WAITING);
+
+        pass(40, node);
+        subscriptionsOf(node).resume("search");
+
+        assertThat(node.engine.status().error()).contains("no good");
+        assertThat(stage(node)).contains(Stage.CLEARING);
+    }
+
+    @Test
     void itCoversEveryConnectionWhicheverIsAsked() {
         MemoryStore billing = MemoryStore.likeATable(clock);
         TestNode main = onHeap(view);

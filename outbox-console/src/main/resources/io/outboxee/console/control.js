@@ -15,6 +15,7 @@ const SHORT_ENOUGH_TO_VANISH = 60;
 export function buttonsOf(each) {
   return h('div', { class: 'actions' },
     each.paused ? button('Resume', () => resume(each), 'resume') : button('Pause', () => pause(each), 'pause'),
+    !each.paused && each.backfill?.stage === 'CLEARING' && button('Resume', () => resume(each), 'resume'),
     !each.backfill && button('Backfill', () => backfill(each), 'backfill'),
     !each.backfill && each.rebuildable && button('Rebuild', () => rebuild(each), 'rebuild'),
     !each.deployed && button('Remove', () => remove(each), 'discard'));
@@ -30,10 +31,12 @@ function pause({ name }) {
   });
 }
 
-function resume({ name }) {
+function resume({ name, backfill }) {
   change('resume', name, {
     verb: 'Resume',
-    effect: 'Its backlog is delivered, on every node that has it.',
+    effect: backfill?.stage === 'CLEARING'
+      ? 'If its @OnRebuild method has only failed so far, the rebuild is given up and its backlog is delivered. Otherwise the rebuild goes on.'
+      : 'Its backlog is delivered, on every node that has it.',
     done: () => `Resumed ${name}.`,
     now: each => each?.paused ? `${name} is still paused.` : `Resumed ${name}.`,
   });

@@ -88,6 +88,41 @@ class RebuildTest {
         }
     }
 
+    public static class BrokenAndCalledFirst {
+        @OnRebuild
+        public void clear() {
+            throw new IllegalStateException("no good");
+        }
+    }
+
+    public static class ThrowingAndCalledLast {
+        @OnRebuild
+        public void clear() {
+            throw new IllegalStateException("no good");
+        }
+    }
+
+    @Test
+    void resumeGivesUpAFailingRebuildUnlessOneOfItsMethodsHasCommitted() {
+        assertThat(takingsAfterResuming(new BrokenAndCalledFirst())).containsExactly(1, 2);
+        assertThat(takingsAfterResuming(new ThrowingAndCalledLast())).isEmpty();
+    }
+
+    private static List<Integer> takingsAfterResuming(Object broken) {
+        Takings takings = new Takings();
+        try (TestOutbox outbox = TestOutbox.builder().listeners(takings, broken).build()) {
+            outbox.publisher().publish(new Placed("before", outbox.clock().instant(), 1));
+            outbox.drain();
+            assertThatThrownBy(() -> outbox.subscriptions().rebuild("default")).hasRootCauseMessage("no good");
+            outbox.publisher().publish(new Placed("after", outbox.clock().instant(), 2));
+
+            outbox.subscriptions().resume("default");
+            outbox.drain();
+
+            return takings.cents;
+        }
+    }
+
     @Test
     void aMethodThatCannotWorkStopsTheDeployment() {
         assertThatThrownBy(TestOutbox.builder().listeners(new Takings(), new Mistaken())::build)

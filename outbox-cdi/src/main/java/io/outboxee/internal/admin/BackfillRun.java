@@ -1,5 +1,6 @@
 package io.outboxee.internal.admin;
 
+import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.row.Copy;
 import io.outboxee.internal.row.EventIds;
 import io.outboxee.internal.row.RowJson;
@@ -8,6 +9,7 @@ import io.outboxee.internal.store.Store;
 import io.outboxee.internal.subscription.Backfills;
 import io.outboxee.internal.subscription.Rebuilds;
 import io.outboxee.internal.subscription.StillUnderWay;
+import io.outboxee.internal.subscription.registry.Past;
 import io.outboxee.internal.write.inbox.Admission;
 import io.outboxee.internal.write.inbox.Identity;
 import io.outboxee.internal.write.inbox.Sighting;
@@ -62,11 +64,16 @@ final class BackfillRun {
         long queued = 0;
         for (Store store : rebuilds.stores()) {
             finish(store, false);
-            queued += store.subscriptions()
+            long here = store.subscriptions()
                     .registry()
                     .find(name)
                     .map(state -> state.past().queued())
                     .orElse(0L);
+            if (here == Past.GIVEN_UP) {
+                throw new IllegalStateException("The rebuild of the subscription " + LogText.quote(name)
+                        + " was given up, and nothing was cleared");
+            }
+            queued += here;
         }
         return new SubscriptionAdmin.Backfilled(queued, 0);
     }

@@ -77,7 +77,7 @@ record Roster(Registry registry, Set<String> withCopies) {
     }
 
     private static SubscriptionInfo.Progress progressOf(Backfill backfill) {
-        int percent = (int) (100.0 * (double) backfill.cursor() / (double) Math.max(1, backfill.lastId()));
-        return new SubscriptionInfo.Progress(backfill.stage(), backfill.since(), backfill.queued(), percent);
+
+        return new SubscriptionInfo.Progress(backfill.stage(), backfill.since(), backfill.queued(), backfill.percent());
     }
 }

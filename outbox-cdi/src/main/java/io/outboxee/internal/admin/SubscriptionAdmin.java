@@ -21,6 +21,7 @@ import io.outboxee.internal.subscription.registry.Backfill;
 import io.outboxee.internal.subscription.registry.Registration;
 import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.internal.subscription.registry.SubscriptionState;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,12 +36,12 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The public {@link Subscriptions}, on one store of any provider. */
 public final class SubscriptionAdmin implements Subscriptions {
 
+    private static final System.Logger LOG = System.getLogger(SubscriptionAdmin.class.getName());
     private static final int TRIES = 20;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
@@ -75,7 +76,16 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     @Override
     public void resume(String given) {
-        run(() -> setPaused(known(given), false));
+        run(() -> {
+            String name = known(given);
+            if (node.engine().rebuilds().giveUpIfFailing(name, clock.instant())) {
+                LOG.log(
+                        Level.WARNING,
+                        "The subscription " + LogText.quote(name)
+                                + " was resumed without its rebuild, whose @OnRebuild method kept failing");
+            }
+            return setPaused(name, false);
+        });
     }
 
     private boolean setPaused(String name, boolean paused) throws SQLException {
@@ -147,7 +157,8 @@ public final class SubscriptionAdmin implements Subscriptions {
                 throw failure;
             }
         }
-        throw keepsChanging(name);
+        throw new IllegalStateException(
+                "Others changed the subscription " + LogText.quote(name) + " " + TRIES + " times meanwhile; try again");
     }
 
     @Override
@@ -162,13 +173,13 @@ public final class SubscriptionAdmin implements Subscriptions {
 
             awaitSilence(name);
             Set<String> queues = Roster.read(store).queuesOf(name);
-            change(
-                    name,
+            Registrar.change(
+                    store,
                     registry -> registry.find(name)
                             .map(state -> registry.with(state.withRegistrations(List.of())))
                             .orElse(registry));
             long deleted = deleteCopies(name, queues);
-            change(name, registry -> stillUnused(name, registry).without(name));
+            Registrar.change(store, registry -> stillUnused(name, registry).without(name));
             // A claim may have read the registrations before they were cleared.
             deleted += deleteCopies(name, queues);
             announce();
@@ -281,21 +292,6 @@ public final class SubscriptionAdmin implements Subscriptions {
                 .find(name)
                 .orElseThrow(() -> new IllegalArgumentException("The subscription " + LogText.quote(name)
                         + " is no longer registered. Remove it, to delete the deliveries that are left"));
-    }
-
-    private void change(String name, UnaryOperator<Registry> edit) throws SQLException {
-        for (int tries = 0; tries < TRIES; tries++) {
-            Registry before = store.registry();
-            if (store.save(before, edit.apply(before))) {
-                return;
-            }
-        }
-        throw keepsChanging(name);
-    }
-
-    private static IllegalStateException keepsChanging(String name) {
-        return new IllegalStateException(
-                "Others changed the subscription " + LogText.quote(name) + " " + TRIES + " times meanwhile; try again");
     }
 
     private void announce() throws SQLException {

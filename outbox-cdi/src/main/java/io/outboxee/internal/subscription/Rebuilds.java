@@ -5,6 +5,7 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.store.RowOperations;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.subscription.registry.Backfill;
+import io.outboxee.internal.subscription.registry.Past;
 import io.outboxee.internal.subscription.registry.RegisteredListener;
 import io.outboxee.internal.subscription.registry.Registry;
 import io.outboxee.internal.subscription.registry.SubscriptionState;
@@ -123,13 +124,29 @@ public final class Rebuilds {
                 RebuildChecks.requireNothingPurged(store, name);
             }
         } catch (IllegalStateException refusal) {
-            main.whileLocked(
-                    name,
-                    false,
-                    (rows, registry, state) ->
-                            isAt(state, Stage.WAITING) && moveEverywhere(rows, name, lastId -> null));
+            giveUpAt(Stage.WAITING, name, now);
             throw refusal;
         }
+    }
+
+    /**
+     * Ends a rebuild whose {@code OnRebuild} method has only ever failed and rolled back, and is not being called now. The
+     * subscription then goes on from where it was. False if there is no such rebuild.
+     */
+    public boolean giveUpIfFailing(String name, Instant now) throws SQLException {
+        return giveUpAt(Stage.CLEARING, name, now);
+    }
+
+    private boolean giveUpAt(Stage stage, String name, Instant now) throws SQLException {
+        return main.whileLocked(name, false, (rows, registry, state) -> {
+            Backfill rebuild = state.backfill();
+            if (rebuild == null || rebuild.stage() != stage || !rebuild.hasClearedNothing()) {
+                return false;
+            }
+            // The count outlasts the rebuild, and tells a caller that waits on another node how it ended.
+            rows.setBackfill(name, new Backfill(Stage.CLEARING, rebuild.since(), 0, 0, Past.GIVEN_UP, now, null));
+            return moveEverywhere(rows, name, lastId -> null);
+        });
     }
 
     /**
@@ -244,6 +261,13 @@ public final class Rebuilds {
         unconfirmed.put(name, since);
         try {
             model.clearing().run();
+        } catch (ReadModel.NothingCleared failure) {
+            unconfirmed.remove(name);
+            noteRollback(name, hold);
+            throw new StillUnderWay(
+                    "An @OnRebuild method has failed, and will be called again unless resume gives the rebuild up",
+                    name,
+                    failure);
         } catch (Exception failure) {
             throw new StillUnderWay("An @OnRebuild method has failed, and will be called again", name, failure);
         }
@@ -259,6 +283,16 @@ public final class Rebuilds {
             unconfirmed.remove(name);
         }
         return inTime;
+    }
+
+    private void noteRollback(String name, long hold) throws SQLException {
+        main.whileLocked(name, false, (rows, registry, state) -> {
+            boolean isSame = isAt(state, Stage.CLEARING) && state.past().rebuilds() == hold;
+            if (isSame) {
+                rows.setBackfill(name, Objects.requireNonNull(state.backfill()).plusClearings(-1));
+            }
+            return isSame;
+        });
     }
 
     /** A listener's inbox may be on any of the connections. */
@@ -287,16 +321,20 @@ public final class Rebuilds {
         return true;
     }
 
-    /** While a rebuild is still being prepared, nothing has been delivered that a late clearing could have destroyed. */
+    /**
+     * While a rebuild is still being prepared, nothing has been delivered that a late clearing could have destroyed. Either
+     * way the model may be empty now, so the clearing is counted, and nobody can give the rebuild up.
+     */
     private void startAnewIfReplaced(String name, Instant now) throws SQLException {
         Instant since = unconfirmed.get(name);
         if (since != null) {
-            main.whileLocked(
-                    name,
-                    false,
-                    (rows, registry, state) -> !isAt(state, Stage.WAITING)
-                            && !isAt(state, Stage.CLEARING)
-                            && hold(rows, name, since, now));
+            main.whileLocked(name, false, (rows, registry, state) -> {
+                Backfill current = state.backfill();
+                Backfill next =
+                        current != null && current.isPreparing() ? current : Backfill.of(Stage.WAITING, since, 0, now);
+                rows.setBackfill(name, next.plusClearings(1));
+                return true;
+            });
             unconfirmed.remove(name);
         }
     }

@@ -9,6 +9,7 @@ import io.outboxee.internal.write.Transactions;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
+import jakarta.transaction.RollbackException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,8 +78,11 @@ public final class RebuildMethods {
                 .collect(Collectors.groupingBy(Marked::subscription))
                 .forEach((subscription, its) -> {
                     List<Runnable> calls = its.stream()
-                            .map(each ->
-                                    call(invokers.apply(each.method), surroundings.apply(each.method), transactions))
+                            .map(each -> call(
+                                    invokers.apply(each.method),
+                                    surroundings.apply(each.method),
+                                    transactions,
+                                    each.equals(its.get(0))))
                             .toList();
                     TypePatterns ignoring = TypePatterns.of(
                             its.stream().flatMap(each -> each.ignoring.stream()).toList());
@@ -92,16 +97,20 @@ public final class RebuildMethods {
     }
 
     /** After a throw, the surroundings roll the transaction back. */
-    private static Runnable call(Invoker invoker, Surroundings surroundings, Transactions transactions) {
+    private static Runnable call(
+            Invoker invoker, Surroundings surroundings, Transactions transactions, boolean isFirst) {
         return () -> {
+            AtomicBoolean committing = new AtomicBoolean();
             try {
                 surroundings.run(() -> {
                     transactions.user().begin();
                     invoker.call(new Object[0]);
+                    committing.set(true);
                     transactions.user().commit();
                 });
-            } catch (Exception failure) {
-                throw new CompletionException(failure);
+            } catch (Exception | Error failure) {
+                boolean rolledBack = !committing.get() || failure instanceof RollbackException;
+                throw isFirst && rolledBack ? new ReadModel.NothingCleared(failure) : new CompletionException(failure);
             }
         };
     }

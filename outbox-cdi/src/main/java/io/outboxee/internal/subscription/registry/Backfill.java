@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far the backfill or the rebuild of a subscription has come.
  *
- * @param cursor the outbox id up to which it is done
+ * @param cursor the outbox id up to which it is done. Until a rebuild copies, it instead counts the clearings that have
+ *     begun and are not known to have rolled back.
  * @param lastId the outbox id at which it ends
  * @param queued how many events it has given the subscription so far
  * @param movedAt when it last moved
@@ -30,7 +31,22 @@ public record Backfill(
     }
 
     public Backfill clearedBy(String node) {
-        return new Backfill(Stage.CLEARING, since, cursor, lastId, queued, movedAt, node);
+        return new Backfill(Stage.CLEARING, since, cursor + 1, lastId, queued, movedAt, node);
+    }
+
+    /** Counts one more clearing that may have committed, or with -1 takes back one that has rolled back. */
+    public Backfill plusClearings(int more) {
+        return new Backfill(stage, since, cursor + more, lastId, queued, movedAt, clearer);
+    }
+
+    /** Whether it is a rebuild that has surely left the model as it was. */
+    public boolean hasClearedNothing() {
+        return isPreparing() && cursor == 0;
+    }
+
+    /** How much of the outbox it has gone through. */
+    public int percent() {
+        return isPreparing() ? 0 : (int) (100.0 * (double) cursor / (double) Math.max(1, lastId));
     }
 
     public Backfill movedTo(long outboxId, int moreEvents, Instant now) {

@@ -7,9 +7,12 @@ import java.util.List;
  *
  * @param formerTypes the patterns that its listeners once had, and none has now
  * @param rebuilds how often it has been held for a rebuild
- * @param queued how many events its latest backfill or rebuild has given it, whichever nodes did the work
+ * @param queued how many events its latest backfill or rebuild has given it, whichever nodes did the work;
+ *     or {@link #GIVEN_UP}
  */
 public record Past(List<String> formerTypes, long rebuilds, long queued) {
+
+    public static final long GIVEN_UP = -1;
 
     static final Past NONE = new Past(List.of(), 0, 0);
 }
