@@ -102,7 +102,7 @@ final class BeanProperties {
             } else if (renamed != null && !parameters[i].isNamePresent()) {
                 name = renamed.value();
             }
-            properties.add(property(name, parameters[i].getParameterizedType(), parameters[i], false));
+            properties.add(property(name, parameters[i].getParameterizedType(), parameters[i], true));
         }
     }
 
@@ -117,11 +117,12 @@ final class BeanProperties {
                 annotations(Stream.concat(Stream.ofNullable(parameter), found.all())),
                 naming.noneMatch(each -> each.isAnnotationPresent(JsonbProperty.class)),
                 parameter == null && found.fields.isEmpty() && found.getters.isEmpty(),
+                parameter == null && !found.setters.isEmpty(),
                 startsNull);
     }
 
     private boolean startsNull(Accessors property) {
-        if (property.setters.isEmpty() || property.fields.isEmpty()) {
+        if (property.fields.isEmpty()) {
             return false;
         }
         try {

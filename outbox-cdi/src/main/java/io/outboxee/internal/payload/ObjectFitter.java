@@ -63,12 +63,34 @@ final class ObjectFitter {
                             .map(field -> values.fitField(member, field, path.property(name)))
                             .orElse(member));
         }
-        JsonObject fitted = fitFields(object, mapping, path);
+        JsonObject fitted = withoutNeedlessNulls(fitFields(object, mapping, path), mapping);
         // Erasing may have changed what a constructor derives such a field from.
         if (!members.unsettable.isEmpty() && event != null && !event.headers().containsKey(ErasureMarks.ERASED)) {
             requireUnsettableToArrive(fitted, mapping, path);
         }
         return fitted;
+    }
+
+    /**
+     * An adapter may throw at a null, so it is given one only if its field would otherwise keep an initial value. That can
+     * depend on a creator's arguments, and so is tried out.
+     */
+    private JsonObject withoutNeedlessNulls(JsonObject object, Mapping mapping) {
+        List<Slot> nulls = mapping.members().slots.stream()
+                .filter(field -> JsonValue.NULL.equals(object.get(field.readAs())) && values.isConverted(field))
+                .toList();
+        if (nulls.isEmpty()) {
+            return object;
+        }
+        JsonObjectBuilder without = JSON.createObjectBuilder(object);
+        nulls.forEach(field -> without.remove(field.readAs()));
+        JsonObject initial =
+                values.codec.readAndWrite(without.build(), mapping.raw()).orElse(JsonValue.EMPTY_JSON_OBJECT);
+        JsonObjectBuilder needed = JSON.createObjectBuilder(object);
+        nulls.stream()
+                .filter(field -> JsonValue.NULL.equals(initial.get(field.name())))
+                .forEach(field -> needed.remove(field.readAs()));
+        return needed.build();
     }
 
     /**
@@ -193,7 +215,8 @@ final class ObjectFitter {
     private @Nullable JsonValue present(Slot field, JsonValue sent, PropertyPath path) {
         JsonValue fitted = values.fitField(sent, field, path.property(field.name()));
         boolean isLeftOut = sent.getValueType() == JsonValue.ValueType.NULL
-                && ((field.property().startsNull() && !field.property().isOptional()) || values.isConverted(field));
+                && field.property().startsNull()
+                && ((field.property().hasSetter() && !field.property().isOptional()) || values.isConverted(field));
         return isLeftOut ? null : fitted;
     }
 

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param annotations of the parameter, setter, field and getter, in that order, and of their types
  * @param readByJavaName whether JSON-B looks for it under that name, whatever {@link JsonbProperty} calls it
  * @param onlySetter whether it has no field, getter or parameter, and so is in no payload that the class writes
- * @param startsNull whether it has a setter, and a new object has null there
+ * @param startsNull whether it stays null if the JSON has no member for it
  */
 record Property(
         String name,
@@ -22,6 +22,7 @@ record Property(
         List<Annotation> annotations,
         boolean readByJavaName,
         boolean onlySetter,
+        boolean hasSetter,
         boolean startsNull) {
 
     /** The name that {@link JsonbProperty} gives it. */

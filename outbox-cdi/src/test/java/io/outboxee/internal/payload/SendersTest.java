@@ -14,6 +14,7 @@ import jakarta.json.bind.annotation.JsonbProperty;
 import jakarta.json.bind.annotation.JsonbSubtype;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import jakarta.json.bind.annotation.JsonbTypeInfo;
+import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -175,6 +176,43 @@ public class SendersTest {
         assertThat(codec.read(codec.write(fired), Careful.class))
                 .usingRecursiveComparison()
                 .isEqualTo(fired);
+    }
+
+    @Test
+    void aNullForAnAdaptedFieldNeverArrivesAsItsInitialValue() {
+        Preset preset = codec.read("{\"price\":null,\"later\":null}", Preset.class);
+
+        assertThat(preset.price).isNull();
+        assertThat(preset.later).isNull();
+        assertThatThrownBy(() -> codec.read("{\"held\":null}", Preset.class)).hasMessageContaining(" at held");
+    }
+
+    public static class Preset {
+        @JsonbTypeAdapter(Cents.class)
+        public BigDecimal price = BigDecimal.TEN;
+
+        @JsonbTypeAdapter(Holding.class)
+        public Held held;
+
+        @JsonbTypeAdapter(Holding.class)
+        public Held later;
+
+        @JsonbCreator
+        public Preset(@JsonbProperty("note") String note) {
+            held = new Held(INVOICE);
+        }
+    }
+
+    public static class Cents implements JsonbAdapter<BigDecimal, Long> {
+        @Override
+        public Long adaptToJson(BigDecimal price) {
+            return price.movePointRight(2).longValueExact();
+        }
+
+        @Override
+        public BigDecimal adaptFromJson(Long cents) {
+            return cents == null ? null : BigDecimal.valueOf(cents, 2);
+        }
     }
 
     @ParameterizedTest
