@@ -1,10 +1,13 @@
 package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.DataSubject;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventType;
+import io.outboxee.IncompleteErasure;
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
 import io.outboxee.PermanentFailure;
@@ -15,10 +18,13 @@ import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.row.ReceivedRow;
 import io.outboxee.internal.row.RowJson;
 import io.outboxee.internal.store.InboundStore;
+import io.outboxee.internal.store.jdbc.JdbcStore;
+import io.outboxee.internal.subscription.Backfills;
 import io.outboxee.internal.write.inbox.Verdict;
-import io.outboxee.testing.TestLog;
+import io.outboxee.testing.TestDatabase;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -26,13 +32,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What erasure does to the tables. The test kit's {@code PersonalValuesTest} has the rules for payloads. */
-class ErasureTest extends AdminContract {
+class ErasureTest extends SubscriptionContract {
     private static final String STREET = "Elm Street";
 
     @EventType("moved")
@@ -113,8 +122,16 @@ class ErasureTest extends AdminContract {
                 .forEach(subject -> db.insertAsLaraFly(
                         "moved", "{\"customer_id\":" + subject + ",\"STREET\":\"" + STREET + "\"}", "[]"));
 
-        spellings.forEach((subject, stored) ->
-                assertThat(erase(" " + subject + " ")).as(subject).isEqualTo(stored.size()));
+        spellings.forEach((subject, stored) -> {
+            try {
+                assertThat(erase(" " + subject + " ")).as(subject).isEqualTo(stored.size());
+            } catch (IncompleteErasure incomplete) {
+                assertThat(incomplete.changedEvents()).isEqualTo(stored.size());
+                assertThat(incomplete.eventsInDoubt().get("jdbc/test"))
+                        .as("the list and the object, which are no String")
+                        .hasSize(2);
+            }
+        });
 
         assertThat(holdingTheStreet()).hasSameSizeAs(others);
     }
@@ -161,20 +178,13 @@ class ErasureTest extends AdminContract {
                                 unreadable("amount", "{\"customerId\":7,\"amount\":42,"),
                                 unreadable("time", "{\"id\":42,\"at\":\"09:42:00\","),
                                 unreadable("shared", "[{\"customerId\":42},{\"customerId\":7},"),
+                                unreadable("listed", "{\"customerId\":[7,42],"),
                                 unreadable("longer", "{\"customerId\":421,"),
                                 unreadable("address", "From ann@example.com ")));
 
-        try (TestLog log = new TestLog()) {
-            assertThat(erase("42")).isEqualTo(2);
-            assertThat(erase("ann@example.com")).isOne();
-
-            assertThat(log.lines())
-                    .filteredOn(line -> line.contains("cannot be read"))
-                    .singleElement()
-                    .asString()
-                    .endsWith(List.of(id("amount"), id("time"), id("shared")).toString());
-        }
-        assertThat(holdingTheStreet()).containsExactlyInAnyOrder("amount", "time", "shared", "longer");
+        assertIncomplete("42", 2, "time", "shared", "listed");
+        assertThat(erase("ann@example.com")).isOne();
+        assertThat(holdingTheStreet()).containsExactlyInAnyOrder("amount", "time", "shared", "listed", "longer");
         EventEnvelope emptied = admin().event(id("json")).orElseThrow();
         assertThat(emptied.payload()).isEqualTo("{}");
         assertThat(emptied.headers()).containsKey(InboundMarks.UNREADABLE);
@@ -184,13 +194,76 @@ class ErasureTest extends AdminContract {
     void aRowThatItsClassCannotReadIsReportedAsItMayKeepAValue() {
         publish(row("wrapped", "{\"message\":" + json("ann") + "}", null), moved("plain", "ann"));
 
-        try (TestLog log = new TestLog()) {
-            assertThat(erase("ann")).isOne();
+        assertIncomplete("ann", 1, "wrapped");
+        assertIncomplete("ann", 0, "wrapped");
+        admin().discard(id("wrapped"));
+        assertThat(erase("ann")).isZero();
+    }
 
-            assertThat(log.lines())
-                    .anyMatch(line -> line.endsWith("the ids [" + id("wrapped") + "]"))
-                    .noneMatch(line -> line.contains(STREET));
-        }
+    @Test
+    void aStrangersUnreadableRowIsReportedOnlyIfItHasAnUnmistakableSubject() {
+        publish(
+                row("stranger", "{\"customerId\":7,\"floor\":42,\"road\":\"ann@example.com\"}", null),
+                moved("own", "42"));
+
+        assertThat(erase("42")).isOne();
+        assertIncomplete("ann@example.com", 0, "stranger");
+    }
+
+    @Test
+    void aCopyThatARebuildReplacesMeanwhileIsErasedToo() throws Exception {
+        assumeTrue(target.database == TestDatabase.POSTGRESQL, "elsewhere, copying a row may lock it");
+        Projection model = new Projection();
+        TestNode node = model.on(
+                        node(model.listener("view", "*"), Listener.named("mail").in("mail")))
+                .drain();
+        subscriptionsOf(node).pause("search");
+        publish(moved("purged", "ann"));
+        node.drain();
+        db.update("DELETE FROM firefly_eda_outbox");
+        publish(event("later"));
+        node.engine.rebuilds().begin("search", Instant.EPOCH, clock.instant());
+        node.engine.rebuilds().prepare("search", clock);
+        clock.advance(Duration.ofSeconds(1));
+        assertThat(node.engine.rebuilds().prepare("search", clock)).isTrue();
+
+        CompletableFuture<Void> copied = new CompletableFuture<Void>().orTimeout(20, TimeUnit.SECONDS);
+        CompletableFuture<Void> rewriting = new CompletableFuture<Void>().orTimeout(20, TimeUnit.SECONDS);
+        FutureTask<?> rebuilding = new FutureTask<>(() -> new Backfills(watchedStore(sql -> {
+                    if (sql.startsWith("DELETE FROM") && sql.contains("deliveries")) {
+                        copied.complete(null);
+                        rewriting.join();
+                    }
+                }))
+                .step("search", clock.instant()));
+        JdbcStore erasing = watchedStore(sql -> {
+            if (sql.contains("AS failure") && sql.contains("deliveries") && !copied.isDone()) {
+                new Thread(rebuilding).start();
+                copied.join();
+            } else if (sql.contains("SET payload")) {
+                rewriting.complete(null);
+            }
+        });
+
+        assertThat(admin(erasing, clock).erase("ann")).isOne();
+        rebuilding.get();
+        assertThat(copies("event_id")).containsExactly("purged");
+        assertThat(holdingTheStreet()).isEmpty();
+    }
+
+    private JdbcStore watchedStore(Connections.Watcher watcher) {
+        return new TestNode(Connections.watched(db.pool, watcher), target.strategy, clock).store();
+    }
+
+    private void assertIncomplete(String subject, long changed, String... inDoubt) {
+        List<Long> ids = Stream.of(inDoubt).map(this::id).toList();
+        assertThatThrownBy(() -> erase(subject))
+                .hasMessageEndingWith(ids.toString())
+                .hasMessageNotContaining(STREET)
+                .isInstanceOfSatisfying(IncompleteErasure.class, incomplete -> {
+                    assertThat(incomplete.changedEvents()).isEqualTo(changed);
+                    assertThat(incomplete.eventsInDoubt()).isEqualTo(Map.of("jdbc/test", ids));
+                });
     }
 
     private long erase(String subject) {

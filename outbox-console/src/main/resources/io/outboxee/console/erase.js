@@ -34,7 +34,8 @@ function confirm(subject, onDone) {
         : 'Nothing was erased: no stored event has personal values of this subject. Check its spelling.', true);
       changed && onDone();
     } catch (error) {
-      toast(problem(error.message, error.status < 500 ? 'Nothing was erased: ' : 'The erasure may be incomplete, so repeat it: '), true);
+      const refused = error.status === 422 ? 'The erasure is incomplete. ' : 'Nothing was erased: ';
+      toast(problem(error.message, error.status < 500 ? refused : 'The erasure may be incomplete, so repeat it: '), true);
     }
     dialog.close();
   };

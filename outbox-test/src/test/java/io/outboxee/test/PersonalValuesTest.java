@@ -8,6 +8,7 @@ import io.outboxee.DomainEvent;
 import io.outboxee.EventEnvelope;
 import io.outboxee.EventListener;
 import io.outboxee.EventType;
+import io.outboxee.IncompleteErasure;
 import io.outboxee.OnRebuild;
 import io.outboxee.OutgoingEvent;
 import io.outboxee.PermanentFailure;
@@ -30,11 +31,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which values an erasure makes null. */
@@ -244,6 +247,78 @@ public class PersonalValuesTest {
             outbox.drain();
             assertThat(heard).containsExactly(new Shipped("ann", null, null, 2));
         }
+    }
+
+    public enum Diet {
+        VEGAN,
+        HALAL,
+        UNKNOWN
+    }
+
+    @EventType("seated")
+    public record Seated(
+            @DataSubject String guest, @Personal Diet diet, String menu, Integer cents) {}
+
+    /** Each upcast has its own way with a code that it does not know, and with null. */
+    class Seating {
+        private final Map<String, Diet> diets = Map.of("V", Diet.VEGAN, "H", Diet.HALAL);
+
+        @EventListener
+        void on(Seated event) {
+            heard.add(event);
+        }
+
+        @Upcast("seated.lenient")
+        Seated lenient(JsonObject old) {
+            return new Seated(old.getString("who", null), diets.get(old.getString("code", "")), "A", 1);
+        }
+
+        @Upcast("seated.strict")
+        Seated strict(JsonObject old) {
+            Diet diet = old.isNull("code") ? Diet.UNKNOWN : Objects.requireNonNull(diets.get(old.getString("code")));
+            return new Seated(old.getString("who", null), diet, diet == Diet.UNKNOWN ? "A" : "B", 1);
+        }
+
+        @Upcast("seated.versioned")
+        Seated versioned(JsonObject old) {
+            boolean isOld = old.getInt("version", 2) == 1;
+            Diet diet = isOld ? diets.get(old.getString("code", "")) : null;
+            return new Seated(old.getString("who", null), diet, "A", isOld ? 1 : 100);
+        }
+
+        @Upcast("seated.rigid")
+        Seated rigid(JsonObject old) {
+            return new Seated(
+                    old.getString("who", null), Objects.requireNonNull(diets.get(old.getString("code"))), "A", 1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"lenient,", "strict,UNKNOWN", "versioned,"})
+    void anEnumThatAnUpcastRespellsIsErased(String upcast, Diet left) {
+        try (TestOutbox outbox = seated(upcast)) {
+            assertThat(outbox.erase("ann")).isOne();
+            assertThat(outbox.erase("ann")).isZero();
+            outbox.drain();
+
+            assertThat(heard).containsExactly(new Seated("ann", left, "A", 1));
+            assertThat(outbox.published().get(0).payload()).contains("\"code\":null", "\"version\":1");
+        }
+    }
+
+    @Test
+    void aValueThatNoChangeCanTraceIsReported() {
+        try (TestOutbox outbox = seated("rigid")) {
+            assertThatThrownBy(() -> outbox.erase("ann")).isInstanceOf(IncompleteErasure.class);
+            assertThat(outbox.erase("bob")).isZero();
+        }
+    }
+
+    private TestOutbox seated(String upcast) {
+        TestOutbox outbox = TestOutbox.builder().listeners(new Seating()).build();
+        outbox.publisher()
+                .publish(OutgoingEvent.of("crm", "seated." + upcast, Map.of("who", "ann", "code", "H", "version", 1)));
+        return outbox;
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.outboxee.internal.admin;
 
+import io.outboxee.IncompleteErasure;
 import io.outboxee.OutboxAdmin;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.payload.PersonalData;
@@ -37,9 +38,8 @@ public final class Eraser {
     private static final System.Logger LOG = System.getLogger(Eraser.class.getName());
 
     private static final int BATCH = 100;
-    private static final int MOST_IDS_LOGGED = 20;
 
-    // A step is repeated only while others move or erase the subject's own rows.
+    // A step or a walk is repeated only while others move, copy or erase the subject's own rows.
     private static final int MOST_REPEATS = 100;
 
     private final List<Store> stores;
@@ -53,9 +53,14 @@ public final class Eraser {
     public long erase(String whose) {
         Subject subject = new Subject(whose);
         long count = 0;
+        Map<String, List<Long>> inDoubt = new LinkedHashMap<>();
         for (Store store : stores) {
             try {
-                count += eraseIn(store, subject);
+                Tally tally = eraseIn(store, subject);
+                count += tally.events.size();
+                if (!tally.inDoubt.isEmpty()) {
+                    inDoubt.put(store.name(), List.copyOf(tally.inDoubt));
+                }
             } catch (SQLException failure) {
                 throw new IllegalStateException(
                         "The erasure is incomplete, as the outbox on " + LogText.quote(store.name())
@@ -64,16 +69,35 @@ public final class Eraser {
             }
         }
         LOG.log(Level.INFO, "Erased the personal values of " + count + " events");
+        if (!inDoubt.isEmpty()) {
+            throw new IncompleteErasure(count, inDoubt);
+        }
         return count;
     }
 
     /**
-     * The outbox comes first, so that copies which are made later are already erased. A settlement locks the row that it
-     * copies. A backfill locks only its subscription, so taking that lock waits for the copies that it has begun.
+     * The outbox comes first, so that copies which are made of its rows later are already erased. A copy may also be made of
+     * a copy, just before that one is erased and behind the end of the walk. So the copies are walked until no payload changes.
      */
-    private int eraseIn(Store store, Subject subject) throws SQLException {
-        Tally tally = new Tally(new HashSet<>(), new TreeSet<>());
+    private Tally eraseIn(Store store, Subject subject) throws SQLException {
+        Tally tally = new Tally();
         walk(store.erasure(), false, subject, tally);
+        for (int walks = 0; walks < MOST_REPEATS; walks++) {
+            long before = tally.changedPayloads;
+            awaitCopying(store);
+            walk(store.erasure(), true, subject, tally);
+            if (tally.changedPayloads == before) {
+                return tally;
+            }
+        }
+        throw new SQLException("New copies keep coming while they are erased");
+    }
+
+    /**
+     * A settlement locks the row that it copies, so erasing that row has waited for it. A backfill or a rebuild locks only
+     * its subscription, so taking that lock waits for the copies that it has begun.
+     */
+    private static void awaitCopying(Store store) throws SQLException {
         for (SubscriptionState subscription : store.subscriptions().registry().subscriptions()) {
             store.table(Registry.OUTBOX)
                     .inTransaction(rows -> rows.atomically(() -> {
@@ -81,16 +105,6 @@ public final class Eraser {
                         return subscription;
                     }));
         }
-        walk(store.erasure(), true, subject, tally);
-        if (!tally.unreadable.isEmpty()) {
-            LOG.log(
-                    Level.WARNING,
-                    tally.unreadable.size() + " events on " + LogText.quote(store.name())
-                            + " mention the erased subject but cannot be read, so they may still hold personal values."
-                            + " Add an @Upcast and erase again, or discard those that are the subject's. The first have the ids "
-                            + tally.unreadable.stream().limit(MOST_IDS_LOGGED).toList());
-        }
-        return tally.events.size();
     }
 
     /**
@@ -140,6 +154,7 @@ public final class Eraser {
                 boolean changes = !erased.equals(payload);
                 rewrites.add(new Erasure.Rewrite(row, erased, changes ? marked(row, headers) : row.headers()));
                 if (changes) {
+                    tally.changedPayloads++;
                     identities.put(Identity.of(row.eventType(), eventId, headers, erased), eventId);
                 }
             }
@@ -165,26 +180,16 @@ public final class Eraser {
         List<String> texts;
         try {
             if (!headers.containsKey(InboundMarks.UNREADABLE)) {
-                Optional<String> erased =
-                        personal.erase(subject, row.eventType(), headers.get(ErasureMarks.FIELDS), payload);
-                if (subject.isMentionedIn(payload) && !personal.canRead(row.eventType(), erased.orElse(payload))) {
-                    tally.unreadable.add(row.outboxId());
-                }
-                return erased;
+                return tally.note(
+                        row, personal.erase(subject, row.eventType(), headers.get(ErasureMarks.FIELDS), payload));
             }
             texts = ReceivedRow.textsOfWrapper(payload).toList();
         } catch (JsonbException | JsonException notJson) {
             texts = List.of(payload);
         }
-        // Nobody can tell the personal values in such a text, so all of it goes. That must never hit another's event.
-        if (!subject.owns(texts, personal.subjectFields(row.eventType()))) {
-            if (texts.stream().anyMatch(subject::isMentionedIn)) {
-                tally.unreadable.add(row.outboxId());
-            }
-            return Optional.empty();
-        }
-        headers.put(InboundMarks.UNREADABLE, "unreadable message, which has been erased");
-        return Optional.of("{}");
+        Optional<String> emptied = tally.note(row, personal.eraseUnreadable(subject, row.eventType(), texts));
+        emptied.ifPresent(unused -> headers.put(InboundMarks.UNREADABLE, "unreadable message, which has been erased"));
+        return emptied;
     }
 
     private static boolean mayQuoteAValue(@Nullable String error) {
@@ -206,11 +211,21 @@ public final class Eraser {
         return RowJson.escapedLike(row.headers(), RowJson.tree(RowJson.ofHeaders(headers)));
     }
 
-    /**
-     * What an erasure has met in one store.
-     *
-     * @param events the outbox id and the event id of each event that it has changed
-     * @param unreadable the outbox ids of those that mention the subject, and in which it could not tell all personal values
-     */
-    private record Tally(Set<List<Object>> events, Set<Long> unreadable) {}
+    /** What an erasure has met in one store. */
+    private static final class Tally {
+        /** The outbox id and the event id of each event that it has changed. */
+        final Set<List<Object>> events = new HashSet<>();
+
+        /** The outbox ids of the events that may keep personal values of the subject. */
+        final Set<Long> inDoubt = new TreeSet<>();
+
+        long changedPayloads;
+
+        Optional<String> note(StoredRow row, PersonalData.Erased erased) {
+            if (erased.isInDoubt()) {
+                inDoubt.add(row.outboxId());
+            }
+            return erased.payload();
+        }
+    }
 }

@@ -116,44 +116,66 @@ public final class PersonalData {
     }
 
     /**
-     * The payload with null for each of the subject's personal values, which is the same text if none is left. Empty if the
-     * event does not name the subject.
+     * Makes the subject's personal values in one payload null.
      *
      * @param described the row's header {@link ErasureMarks#FIELDS}
      * @throws Misfit if the payload is not JSON
      */
-    public Optional<String> erase(Subject subject, String eventType, @Nullable String described, String payload) {
+    public Erased erase(Subject subject, String eventType, @Nullable String described, String payload) {
         JsonValue json = ParsedPayload.parse(payload, true);
         List<Type> classes = classesOf(eventType);
-        List<List<String>> found = new ArrayList<>();
-        Stream.concat(
+        List<List<String>> byName = Stream.concat(
                         Stream.ofNullable(described).map(PersonalFields::parse),
                         classes.stream().map(type -> marked(type).fields()))
-                .forEach(fields -> fields.placesOf(subject, json).ifPresent(found::add));
-        Set<String> places = found.stream().flatMap(List::stream).collect(Collectors.toCollection(HashSet::new));
-        for (Type type : withUpcastResults(eventType, classes)) {
-            new ValueOrigins(text -> read(eventType, text, type), properties, subject, json)
-                    .find(places)
-                    .ifPresent(found::add);
-        }
-        found.forEach(places::addAll);
-        if (places.isEmpty()) {
-            return found.isEmpty() ? Optional.empty() : Optional.of(payload);
-        }
-        return Optional.of(RowJson.escapedLike(payload, JsonPlaces.replaced(json, places, JsonValue.NULL)));
+                .flatMap(fields -> fields.placesOf(subject, json).stream())
+                .toList();
+        Set<String> known = byName.stream().flatMap(List::stream).collect(Collectors.toSet());
+        List<Type> readers = withUpcastResults(eventType, classes);
+        List<ValueOrigins.Traced> traced = readers.stream()
+                .flatMap(type -> new ValueOrigins(text -> read(eventType, text, type), properties, subject)
+                        .find(json, known).stream())
+                .toList();
+        Set<String> places = new HashSet<>(known);
+        traced.forEach(each -> places.addAll(each.pointers()));
+        String erased = places.isEmpty()
+                ? payload
+                : RowJson.escapedLike(payload, JsonPlaces.replaced(json, places, JsonValue.NULL));
+        boolean isNamed = !byName.isEmpty() || !traced.isEmpty();
+        // A payload that its class cannot read may have the personal values where nobody looks.
+        boolean mayHideValues = (isNamed || mayBeAbout(subject, eventType, List.of(payload)))
+                && readers.stream()
+                        .anyMatch(type -> read(eventType, erased, type).isEmpty());
+        return new Erased(
+                isNamed ? Optional.of(erased) : Optional.empty(),
+                mayHideValues || !traced.stream().allMatch(ValueOrigins.Traced::isComplete));
     }
 
-    /** False if a class with marks fails to read the payload, whose personal values may then be where nobody looks. */
-    public boolean canRead(String eventType, String payload) {
-        return withUpcastResults(eventType, classesOf(eventType)).stream()
-                .allMatch(type -> read(eventType, payload, type).isPresent());
+    /**
+     * Empties a message that is not JSON, as nobody can tell the personal values in it. That must never hit another's event.
+     *
+     * @param texts the parts of the message, or several readings of one part
+     */
+    public Erased eraseUnreadable(Subject subject, String eventType, List<String> texts) {
+        return subject.owns(texts, subjectFields(eventType))
+                ? new Erased(Optional.of("{}"), false)
+                : new Erased(Optional.empty(), mayBeAbout(subject, eventType, texts));
+    }
+
+    /** A number or a word may be there by chance, and so does not count if each subject field names somebody else. */
+    private boolean mayBeAbout(Subject subject, String eventType, List<String> texts) {
+        return texts.stream().anyMatch(subject::isMentionedIn)
+                && (subject.isUnmistakable()
+                        || !subject.namesOnlyOthers(texts, subjectFields(eventType))
+                        || subjectFieldsOf(eventType)
+                                .anyMatch(field -> !subject.namesOnlyOthers(
+                                        texts, name -> Mappings.bare(name).equals(field))));
     }
 
     /**
      * Tells the names of the {@code DataSubject} fields of a type. A broken message may name no type, so those of other
      * types count too if they say whose id they hold, as {@code customerId} does and {@code id} does not.
      */
-    public Predicate<String> subjectFields(String eventType) {
+    private Predicate<String> subjectFields(String eventType) {
         Set<String> names = Stream.concat(
                         subjectFieldsOf(eventType),
                         Stream.concat(classesByName.keySet().stream(), namedTypes())
@@ -253,4 +275,12 @@ public final class PersonalData {
             throw new IllegalArgumentException(String.join("\n", problems));
         }
     }
+
+    /**
+     * What an erasure makes of one payload.
+     *
+     * @param payload the new text, which is the old one if nothing was left to erase. Empty if it does not name the subject.
+     * @param isInDoubt whether it may still hold personal values of the subject
+     */
+    public record Erased(Optional<String> payload, boolean isInDoubt) {}
 }

@@ -9,10 +9,12 @@ import jakarta.json.JsonValue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -20,98 +22,66 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the stored values from which a class gets its personal ones, where names do not tell: an upcast, an adapter or a
- * mapper may rename, move, join or split them. It changes one stored value at a time, reads the payload again, and sees
- * whether a personal value has changed with it.
+ * mapper may rename, move, join, split or respell them. It changes one stored value at a time, reads the payload again,
+ * and sees whether a personal value has changed with it.
  */
 final class ValueOrigins {
+
     private final Function<String, Optional<Object>> reader;
     private final EventProperties properties;
     private final Subject subject;
-    private final JsonValue payload;
 
     /** The function reads a payload as one class, through any upcasts, and is empty if it cannot. */
-    ValueOrigins(
-            Function<String, Optional<Object>> reader, EventProperties properties, Subject subject, JsonValue payload) {
+    ValueOrigins(Function<String, Optional<Object>> reader, EventProperties properties, Subject subject) {
         this.reader = reader;
         this.properties = properties;
         this.subject = subject;
-        this.payload = payload;
     }
 
     /**
-     * The pointers of those values. Empty if the payload cannot be read, or does not name the subject.
+     * Empty if the payload cannot be read, or does not name the subject.
      *
      * @param known pointers that names have revealed. If those account for every personal value, nothing is tried.
      */
-    Optional<List<String>> find(Set<String> known) {
-        return personalValues(payload).map(values -> {
-            List<String> unexplained = new ArrayList<>(values);
-            known.stream()
-                    .filter(pointer -> known.stream().noneMatch(outer -> pointer.startsWith(outer + "/")))
-                    .flatMap(pointer -> JsonPlaces.scalars(((JsonStructure) payload).getValue(pointer)))
-                    .forEach(unexplained::remove);
-            List<String> origins = new ArrayList<>();
-            if (!unexplained.isEmpty()) {
-                search("", payload, values, known, origins);
-            }
-            return origins;
-        });
-    }
-
-    private void search(String at, JsonValue json, List<String> values, Set<String> known, List<String> origins) {
-        JsonPlaces.children(at, json).forEach((pointer, value) -> {
-            if (known.contains(pointer) || value.equals(JsonValue.NULL)) {
-                return;
-            }
-            JsonValue nothing = value instanceof JsonArray ? JsonValue.EMPTY_JSON_ARRAY : JsonValue.NULL;
-            if (valuesWith(pointer, nothing).equals(Optional.of(values))) {
-                return;
-            }
-            if (value instanceof JsonStructure) {
-                search(pointer, value, values, known, origins);
-            } else if (isOrigin(pointer, value, values)) {
-                origins.add(pointer);
-            }
-        });
-    }
-
-    /**
-     * Whether a value that the personal ones depend on is where one of them comes from. They also depend on the subject
-     * and on a version number, but a change of those makes them vanish instead of changing them.
-     */
-    private boolean isOrigin(String pointer, JsonValue value, List<String> values) {
-        String text = JsonPlaces.scalars(value).findFirst().orElseThrow();
-        List<JsonValue> changed = variants(value, text)
-                .filter(variant -> !variant.equals(value))
-                .map(variant -> JsonPlaces.replaced(payload, Set.of(pointer), variant))
-                .toList();
-        if (changed.stream()
-                .flatMap(json -> personalValues(json).stream())
-                .anyMatch(others -> others.size() == values.size() && !others.equals(values))) {
-            return true;
+    Optional<Traced> find(JsonValue payload, Set<String> known) {
+        Reading stored = new Reading(payload);
+        if (!stored.namesSubject) {
+            return Optional.empty();
         }
-        // An enum constant does not survive a change, so it is known by its text. The subject or a required value may
-        // have
-        // that text by chance: those can be changed and still be read, but the event is lost if they are made null.
-        return value instanceof JsonString
-                && values.stream().anyMatch(each -> Mappings.bare(each).equals(Mappings.bare(text)))
-                && (valuesWith(pointer, JsonValue.NULL).isPresent()
-                        || changed.stream()
-                                .allMatch(json -> reader.apply(json.toString()).isEmpty()));
+        List<String> unexplained = new ArrayList<>(stored.personal);
+        known.stream()
+                .filter(pointer -> known.stream().noneMatch(outer -> pointer.startsWith(outer + "/")))
+                .flatMap(pointer -> JsonPlaces.scalars(((JsonStructure) payload).getValue(pointer)))
+                .forEach(unexplained::remove);
+        Set<String> origins = new LinkedHashSet<>(known);
+        if (unexplained.isEmpty()) {
+            return Optional.of(new Traced(origins, true));
+        }
+        origins.addAll(stored.trials(origins)
+                .filter(Trial::showsInAPersonalValue)
+                .map(Trial::pointer)
+                .toList());
+        origins.addAll(stored.without(origins)
+                .trials(origins)
+                .filter(Trial::isPersonalCode)
+                .map(Trial::pointer)
+                .toList());
+        return Optional.of(
+                new Traced(origins, stored.without(origins).trials(origins).noneMatch(Trial::mayBePersonal)));
     }
 
     /** Small changes, which most formats survive: of the last letter or digit, of the first, and of all. */
-    private static Stream<JsonValue> variants(JsonValue value, String text) {
+    private static Stream<JsonValue> variants(JsonValue value) {
         if (value instanceof JsonNumber number) {
             BigDecimal was = number.bigDecimalValue();
             return Stream.of(was.add(was.ulp()), was.subtract(was.ulp()), was.add(was))
                     .map(ParsedPayload.JSON::createValue);
         }
-        if (!(value instanceof JsonString)) {
+        if (!(value instanceof JsonString text)) {
             return Stream.of(value.equals(JsonValue.TRUE) ? JsonValue.FALSE : JsonValue.TRUE);
         }
         return Stream.of("[\\p{L}\\d](?=[^\\p{L}\\d]*+$)", "(?<![\\s\\S])[\\p{L}\\d]", "\\d", "\\p{L}")
-                .map(places -> Pattern.compile(places).matcher(text).replaceAll(ValueOrigins::another))
+                .map(places -> Pattern.compile(places).matcher(text.getString()).replaceAll(ValueOrigins::another))
                 .map(ParsedPayload.JSON::createValue);
     }
 
@@ -120,15 +90,111 @@ final class ValueOrigins {
         return Character.isDigit(was) ? (was == '1' ? "2" : "1") : Character.toLowerCase(was) == 'a' ? "b" : "a";
     }
 
-    private Optional<List<String>> valuesWith(String pointer, JsonValue value) {
-        return personalValues(JsonPlaces.replaced(payload, Set.of(pointer), value));
+    /**
+     * Where a subject's personal values are stored.
+     *
+     * @param isComplete false if a personal value is left that may come from another place
+     */
+    record Traced(Set<String> pointers, boolean isComplete) {}
+
+    /** One stored scalar that a personal value depends on, and what is read with it, with null, and with other values. */
+    private record Trial(String pointer, JsonValue value, Reading stored, Reading nulled, List<Reading> changed) {
+
+        /**
+         * Personal values also depend on the subject and on a version number, but a change of those makes them vanish
+         * instead of changing them. An enum constant survives no change, so it is known by its text.
+         */
+        boolean showsInAPersonalValue() {
+            return changed.stream()
+                            .anyMatch(other -> other.personal.size() == stored.personal.size()
+                                    && !other.personal.equals(stored.personal))
+                    || (value instanceof JsonString text
+                            && stored.personal.stream()
+                                    .map(Mappings::bare)
+                                    .anyMatch(Mappings.bare(text.getString())::equals)
+                            && (nulled.namesSubject || survivesNoChange()));
+        }
+
+        /**
+         * Whether it stands for a personal value, as "F" may for {@code FEMALE}. A version number does not count, since
+         * it survives a change, and the other values are read wrongly without it.
+         */
+        boolean isPersonalCode() {
+            return nulled.isReadable
+                    && !nulled.personal.containsAll(stored.personal)
+                    && (nulled.others.equals(stored.others) || (nulled.namesSubject && survivesNoChange()));
+        }
+
+        /** Whether the trials cannot tell it from a version number, or from a code that the event cannot do without. */
+        boolean mayBePersonal() {
+            return nulled.isReadable
+                    ? nulled.namesSubject && !nulled.personal.containsAll(stored.personal)
+                    : survivesNoChange();
+        }
+
+        private boolean survivesNoChange() {
+            return changed.stream().noneMatch(other -> other.isReadable);
+        }
     }
 
-    /** Sorted, as a set may come back in another order. */
-    private Optional<List<String>> personalValues(JsonValue json) {
-        Ownership<Object> found = new Ownership<>();
-        reader.apply(json.toString()).ifPresent(event -> collect(event, true, found, EventProperties.identitySet()));
-        return found.ofSubject().map(values -> scalars(values).stream().sorted().toList());
+    /** The values that the class gets from one JSON text. They are sorted, as a set may come back in another order. */
+    private final class Reading {
+        private final JsonValue json;
+        private final boolean isReadable;
+        private final boolean namesSubject;
+        private final List<String> personal;
+        private final List<String> others;
+
+        Reading(JsonValue json) {
+            this.json = json;
+            Object event = reader.apply(json.toString()).orElse(null);
+            Ownership<Object> found = new Ownership<>();
+            collect(event, true, found, EventProperties.identitySet());
+            isReadable = event != null;
+            namesSubject = found.ofSubject().isPresent();
+            personal = scalars(found.ofSubject(), member -> true);
+            others = scalars(event, member -> !member.isPersonal());
+        }
+
+        /** With null at these places, except where the subject could then no longer be found. */
+        Reading without(Set<String> pointers) {
+            Reading rest = this;
+            for (String pointer : pointers) {
+                Reading less = rest.with(pointer, JsonValue.NULL);
+                rest = less.namesSubject ? less : rest;
+            }
+            return rest;
+        }
+
+        Stream<Trial> trials(Set<String> except) {
+            return personal.isEmpty() ? Stream.empty() : trialsIn("", json, except);
+        }
+
+        private Stream<Trial> trialsIn(String at, JsonValue parent, Set<String> except) {
+            return JsonPlaces.children(at, parent).entrySet().stream()
+                    .filter(child -> !except.contains(child.getKey())
+                            && !child.getValue().equals(JsonValue.NULL))
+                    .flatMap(child -> trialsOf(child.getKey(), child.getValue(), except));
+        }
+
+        private Stream<Trial> trialsOf(String pointer, JsonValue value, Set<String> except) {
+            Reading nulled = with(pointer, value instanceof JsonArray ? JsonValue.EMPTY_JSON_ARRAY : JsonValue.NULL);
+            if (nulled.personal.equals(personal)) {
+                return Stream.empty();
+            }
+            if (value instanceof JsonStructure) {
+                return trialsIn(pointer, value, except);
+            }
+            List<Reading> changed = variants(value)
+                    .filter(other -> !other.equals(value))
+                    .map(other -> with(pointer, other))
+                    .toList();
+            return Stream.of(new Trial(pointer, value, this, nulled, changed));
+        }
+
+        private Reading with(String pointer, JsonValue value) {
+            return new Reading(JsonPlaces.replaced(json, Set.of(pointer), value));
+        }
     }
 
     private void collect(@Nullable Object value, boolean inherited, Ownership<Object> found, Set<Object> seen) {
@@ -141,7 +207,7 @@ final class ValueOrigins {
                     inherited,
                     members.stream()
                             .filter(EventProperties.Member::isSubject)
-                            .flatMap(member -> scalars(member.valueIn(value)).stream())
+                            .flatMap(member -> scalars(member.valueIn(value), inner -> true).stream())
                             .map(subject::is));
             for (EventProperties.Member member : members) {
                 Object inner = member.valueIn(value);
@@ -154,16 +220,18 @@ final class ValueOrigins {
         }
     }
 
-    private List<String> scalars(@Nullable Object value) {
-        return scalars(value, EventProperties.identitySet());
+    private List<String> scalars(@Nullable Object value, Predicate<EventProperties.Member> counts) {
+        return scalars(value, counts, EventProperties.identitySet()).stream()
+                .sorted()
+                .toList();
     }
 
-    private List<String> scalars(@Nullable Object value, Set<Object> seen) {
+    private List<String> scalars(@Nullable Object value, Predicate<EventProperties.Member> counts, Set<Object> seen) {
         if (value == null || value instanceof JsonValue) {
             return value instanceof JsonValue json ? JsonPlaces.scalars(json).toList() : List.of();
         }
         Stream<?> content = Kind.of(value.getClass()) == Kind.BEAN
-                ? properties.of(value.getClass()).stream().map(member -> member.valueIn(value))
+                ? properties.of(value.getClass()).stream().filter(counts).map(member -> member.valueIn(value))
                 : EventProperties.contentOf(value);
         if (content == null) {
             // An array of primitives has no text of its own.
@@ -171,7 +239,7 @@ final class ValueOrigins {
             return List.of(inBrackets.substring(1, inBrackets.length() - 1));
         }
         return seen.add(value)
-                ? content.flatMap(each -> scalars(each, seen).stream()).toList()
+                ? content.flatMap(each -> scalars(each, counts, seen).stream()).toList()
                 : List.of();
     }
 }

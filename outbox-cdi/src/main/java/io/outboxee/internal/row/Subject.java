@@ -23,7 +23,7 @@ public final class Subject {
     private static final Pattern NAME =
             Pattern.compile("(?<![\\p{L}\\p{N}_/-])([\\p{L}\\p{N}_-]++)[\"']?\\s*+[:=>]\\s*+[\"']?");
     private static final Pattern END_OF_VALUE = Pattern.compile("\\s*+(?:[\"'<&,}]|\\z)");
-    // Such as an e-mail address. A number, a word or a short code may mean something else.
+    private static final Pattern PLAIN_VALUE = Pattern.compile("(?!null\\b)[\\p{L}\\p{N}][^\"'<&,}]*+(?=[\"'<&,}])");
     private static final Pattern UNMISTAKABLE = Pattern.compile("(?=.*\\p{L})(?=.*[\\d@]).{8,}");
 
     // SQL Server limits the length of a pattern.
@@ -73,9 +73,26 @@ public final class Subject {
                 .filter(values -> !values.isEmpty())
                 .toList();
         return fields.isEmpty()
-                ? (isUuid || UNMISTAKABLE.matcher(text).matches())
-                        && texts.stream().anyMatch(this::isMentionedIn)
+                ? isUnmistakable() && texts.stream().anyMatch(this::isMentionedIn)
                 : fields.stream().anyMatch(values -> !values.contains(false));
+    }
+
+    /** Whether it cannot be in a text by chance, as an e-mail address cannot. A number, a word or a short code can. */
+    public boolean isUnmistakable() {
+        return isUuid || UNMISTAKABLE.matcher(text).matches();
+    }
+
+    /** Whether the texts have such fields, and each holds somebody else's id. A list, an object or a cut-off id may not. */
+    public boolean namesOnlyOthers(List<String> texts, Predicate<String> isSubjectField) {
+        List<Boolean> areOthers = texts.stream()
+                .map(Subject::unescaped)
+                .flatMap(message -> NAME.matcher(message)
+                        .results()
+                        .filter(name -> isSubjectField.test(name.group(1)))
+                        .map(name -> PLAIN_VALUE.matcher(message).region(name.end(), message.length())))
+                .map(value -> value.lookingAt() && !isMentionedIn(value.group()))
+                .toList();
+        return !areOthers.isEmpty() && !areOthers.contains(false);
     }
 
     /** For each subject field in a text, whether its value is this subject. */

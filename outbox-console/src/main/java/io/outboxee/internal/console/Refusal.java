@@ -3,6 +3,7 @@ package io.outboxee.internal.console;
 import static jakarta.servlet.http.HttpServletResponse.SC_CONFLICT;
 import static jakarta.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
 
+import io.outboxee.IncompleteErasure;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.subscription.StillUnderWay;
 import java.sql.SQLException;
@@ -11,6 +12,8 @@ import java.sql.SQLException;
 final class Refusal extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
+
+    private static final int UNPROCESSABLE_CONTENT = 422;
 
     final int status;
     private final transient JsonOut details;
@@ -31,6 +34,12 @@ final class Refusal extends RuntimeException {
 
     /** A 409 always means that nothing has begun. */
     static Refusal of(IllegalStateException failure) {
+        if (failure instanceof IncompleteErasure incomplete) {
+            return new Refusal(
+                    UNPROCESSABLE_CONTENT,
+                    String.valueOf(failure.getMessage()),
+                    JsonOut.object().with("changed", incomplete.changedEvents()));
+        }
         if (failure instanceof StillUnderWay) {
             return new Refusal(
                     SC_SERVICE_UNAVAILABLE,

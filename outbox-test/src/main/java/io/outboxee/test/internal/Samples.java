@@ -155,7 +155,8 @@ final class Samples {
                 .map(value -> value instanceof JsonString text ? text.getString() : value.toString())
                 .filter(text -> !text.isBlank() && text.length() <= ColumnText.MAX_IDENTIFIER && text.indexOf('\0') < 0)
                 .distinct()
-                .flatMap(text -> application.personal.erase(new Subject(text), sample.type(), null, payload).stream())
+                .flatMap(text ->
+                        application.personal.erase(new Subject(text), sample.type(), null, payload).payload().stream())
                 .flatMap(erased -> refusal(readers, sample, erased, application).stream())
                 .findFirst()
                 .map(refusal -> "cannot be read, once it has been erased, " + refusal
