@@ -166,7 +166,7 @@ public class UpcastTest {
     }
 
     @Test
-    void subscriptionsShareARecordOnlyIfNoneCanChangeIt() {
+    void noListenerSeesWhatAnotherChangesInItsRecord() {
         Object two = new Object() {
             @EventListener(subscription = "mail")
             void placed(Placed event) {
@@ -187,7 +187,7 @@ public class UpcastTest {
             send(outbox, "placed", new Placed("3", 5, "CHF"));
             send(outbox, "listed", new Listed(List.of("tea")));
 
-            assertThat(shop.heard.get(0)).isSameAs(shop.heard.get(1));
+            assertThat(shop.heard.get(0)).isEqualTo(shop.heard.get(1));
             assertThat(shop.heard.get(2)).isEqualTo(new Listed(List.of("tea")));
         }
     }

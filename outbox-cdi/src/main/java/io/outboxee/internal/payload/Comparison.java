@@ -1,8 +1,8 @@
 package io.outboxee.internal.payload;
 
-import io.outboxee.internal.payload.StateFields.State;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.net.URL;
 import java.sql.Timestamp;
@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Compares what was fired with what was read back, field by field, so that no class needs an {@code equals}. */
 final class Comparison {
 
-    static final int MAX_FINDINGS = 10;
+    private static final String MAKE_IT_A_PROPERTY =
+            "give it a public getter, and a setter or a @JsonbCreator's parameter"
+                    + " of the same name, or mark it @JsonbTransient if it is not meant to be sent";
 
     // Pairing the elements of two sets can take quadratic time.
     private static final int MAX_STEPS = 200_000;
@@ -37,42 +39,73 @@ final class Comparison {
             Set.of(Optional.empty(), OptionalInt.empty(), OptionalLong.empty(), OptionalDouble.empty());
 
     private final Mappings mappings;
-    private final StateFields fields;
+
     private final Set<Object> ancestors = Collections.newSetFromMap(new IdentityHashMap<>());
     private Map<PropertyPath, Finding> findings = new LinkedHashMap<>();
     private int steps;
 
-    private Comparison(Mappings mappings, StateFields fields) {
+    private Comparison(Mappings mappings) {
         this.mappings = mappings;
-        this.fields = fields;
     }
 
-    static List<Finding> of(Object fired, @Nullable Object arrived, Type type, Mappings mappings, StateFields fields) {
-        Comparison comparison = new Comparison(mappings, fields);
+    static List<Finding> of(Object fired, @Nullable Object arrived, Type type, Mappings mappings) {
+        Comparison comparison = new Comparison(mappings);
         comparison.compare(new Place(PropertyPath.ROOT, type, false), fired, arrived);
-        return comparison.findings.values().stream().limit(MAX_FINDINGS).toList();
+        return comparison.findings.values().stream().limit(Finding.MOST).toList();
     }
 
     static boolean isEmptyOptional(Object value) {
         return EMPTY.stream().anyMatch(empty -> empty.equals(value));
     }
 
+    /**
+     * Whether this is a collection that adds fields to one of the JDK's, such as a page that extends {@code ArrayList}. The
+     * fields of a collection that is implemented from scratch only store its elements.
+     */
+    static boolean isContainerWithFields(Object value) {
+        Class<?> parent = value.getClass().getSuperclass();
+        return (value instanceof Collection || value instanceof Map)
+                && !Kind.isJdk(value.getClass())
+                && Kind.isJdk(parent)
+                && parent != Object.class
+                && !Modifier.isAbstract(parent.getModifiers());
+    }
+
+    static Finding ofContainerFields(PropertyPath path, Object fired) {
+        return new Finding(
+                path,
+                "only the elements of a " + fired.getClass().getName() + " arrive, not its fields",
+                "let the class hold the collection instead of extending it");
+    }
+
     private void compare(Place place, @Nullable Object fired, @Nullable Object arrived) {
         if (++steps > MAX_STEPS) {
             return;
         }
-        if (fired == null || arrived == null) {
+        if (fired == null) {
             // An empty Optional in place of a null one is no loss.
-            if (fired != null || (arrived != null && !isEmptyOptional(arrived))) {
-                report(place, Losses.ofNull(place.path(), fired, mappings));
+            if (arrived != null && !isEmptyOptional(arrived)) {
+                report(
+                        place,
+                        "null arrives as a value",
+                        "drop the field's initial value, or let its null be written; a map's key cannot be null");
             }
+        } else if (arrived == null && Optional.empty().equals(fired)) {
+            report(place, "an empty Optional arrives as null", "start the field at Optional.empty()");
+        } else if (arrived == null) {
+            report(
+                    place,
+                    "a " + fired.getClass().getName() + " arrives as null",
+                    Finding.remedy(mappings, MAKE_IT_A_PROPERTY));
         } else if (isConverted(place, fired)) {
-            // An adapter may rebuild the object in another way, so it loses something only if the class's own equals
-            // says so.
+            // An adapter may rebuild the object in another way, so only the class's own equals can show a loss.
             if (definesEquals(fired)
                     && !isEqual(fired, arrived)
                     && differs(() -> compareValues(place, fired, arrived))) {
-                report(place, Losses.byAdapter(place.path(), fired));
+                report(
+                        place,
+                        "a " + fired.getClass().getName() + " comes back from its adapter unequal",
+                        "make the adapter keep all that equals compares");
             }
         } else {
             compareValues(place, fired, arrived);
@@ -85,7 +118,7 @@ final class Comparison {
         }
         if (fired instanceof JsonValue) {
             if (!fired.equals(arrived)) {
-                report(place, Losses.ofValue(place.path(), fired, mappings));
+                reportValue(place, fired);
             }
         } else if (fired instanceof Optional<?> was && arrived instanceof Optional<?> is) {
             compare(new Place(place.path(), Types.content(place.type()), false), was.orElse(null), is.orElse(null));
@@ -96,34 +129,34 @@ final class Comparison {
         } else if (fired.getClass().isArray() && arrived.getClass().isArray()) {
             compareInOrder(place, elements(fired), elements(arrived));
         } else if (!isOfOneClass(place, fired, arrived)) {
-            report(place, Losses.ofClass(place.path(), place.type(), fired, arrived, mappings));
+            reportClass(place, fired, arrived);
         } else if (Kind.of(fired.getClass()) == Kind.BEAN) {
             compareFields(place, fired, arrived);
         } else if (!isEqual(fired, arrived)) {
-            report(place, Losses.ofValue(place.path(), fired, mappings));
+            reportValue(place, fired);
         }
-        if (StateFields.isContainerWithFields(fired)
+        if (isContainerWithFields(fired)
                 && fired.getClass() == arrived.getClass()
                 && differs(() -> compareFields(place, fired, arrived))) {
-            report(place, Losses.ofContainerFields(place.path(), fired));
+            findings.putIfAbsent(place.path(), ofContainerFields(place.path(), fired));
         }
         ancestors.remove(fired);
     }
 
     private void compareFields(Place place, Object fired, Object arrived) {
         Type owner = Types.raw(place.type()) == fired.getClass() ? place.type() : fired.getClass();
-        for (State state : fields.of(fired.getClass())) {
+        for (Property property : Property.stateOf(fired.getClass())) {
             Place inner = new Place(
-                    place.path().property(state.field().getName()),
-                    Types.resolve(state.field().getGenericType(), owner),
-                    Mappings.convertedFrom(state.annotations()).isPresent());
-            compare(inner, state.valueIn(fired), state.valueIn(arrived));
+                    place.path().property(property.name()),
+                    property.typeIn(owner),
+                    Mappings.convertedFrom(property.annotations()).isPresent());
+            compare(inner, property.valueIn(fired), property.valueIn(arrived));
         }
     }
 
     private void compareCollections(Place place, Collection<?> fired, Collection<?> arrived) {
         if (fired instanceof Set && !(arrived instanceof Set) && Types.raw(place.type()) == Object.class) {
-            report(place, Losses.ofClass(place.path(), place.type(), fired, arrived, mappings));
+            reportClass(place, fired, arrived);
         } else if (arrived instanceof Set && !(arrived instanceof SortedSet)) {
             pair(place, place.element(Types.content(place.type())), fired, arrived);
         } else {
@@ -133,7 +166,7 @@ final class Comparison {
 
     private void compareInOrder(Place place, List<?> fired, List<?> arrived) {
         if (fired.size() != arrived.size()) {
-            report(place, Losses.ofElements(place.path()));
+            reportCount(place);
             return;
         }
         Place element = place.element(Types.content(place.type()));
@@ -176,7 +209,7 @@ final class Comparison {
             match.ifPresentOrElse(i -> pairs.add(new Pair(each, left.remove(i))), () -> changed.add(each));
         }
         if (fired.size() != arrived.size()) {
-            report(whole, Losses.ofElements(whole.path()));
+            reportCount(whole);
         } else if (!changed.isEmpty() && !left.isEmpty()) {
             compare(element, changed.get(0), left.get(0));
         }
@@ -201,8 +234,43 @@ final class Comparison {
                         && mappings.of(fired.getClass()).convertedFrom().isPresent());
     }
 
-    private void report(Place place, Finding finding) {
-        findings.putIfAbsent(place.path(), finding);
+    private void reportValue(Place place, Object fired) {
+        String remedy = MAKE_IT_A_PROPERTY
+                + "; and see that no format, constructor, getter or setter changes it, or register an adapter";
+        report(
+                place,
+                "a " + fired.getClass().getName() + " arrives with another value than was fired",
+                Finding.remedy(mappings, remedy));
+    }
+
+    private void reportClass(Place place, Object fired, Object arrived) {
+        Class<?> declared = Types.raw(place.type());
+        String remedy;
+        if (!declared.isInstance(fired)) {
+            remedy = "the listener's type argument is not the fired one; use an event class for each";
+        } else if (Kind.of(declared) != Kind.BEAN) {
+            remedy = "declare it with its own type, not as " + declared.getSimpleName();
+        } else if (mappings.isJsonb()) {
+            remedy = "list the subtype in @JsonbTypeInfo on " + declared.getName();
+        } else {
+            remedy = "have the PayloadMapper write the subtype of " + declared.getName() + ", as with @JsonTypeInfo";
+        }
+        report(
+                place,
+                "a " + fired.getClass().getName() + " arrives as a "
+                        + arrived.getClass().getName(),
+                remedy);
+    }
+
+    private void reportCount(Place place) {
+        report(
+                place,
+                "the number of elements changes",
+                "see that they stay distinct when read back, and that no constructor or setter adds or drops any");
+    }
+
+    private void report(Place place, String loss, String remedy) {
+        findings.putIfAbsent(place.path(), new Finding(place.path(), loss, remedy));
     }
 
     // The JDK has several classes behind such types as ZoneId and Date.

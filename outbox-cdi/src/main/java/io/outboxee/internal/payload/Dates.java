@@ -27,6 +27,7 @@ import java.util.GregorianCalendar;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,9 @@ final class Dates {
             .appendPattern("[ ]['['VV']'][VV]")
             .toFormatter(Locale.ENGLISH)
             .withResolverStyle(ResolverStyle.STRICT);
+
+    private static final Pattern USUAL_INSTANT =
+            Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?Z");
 
     private static final DateTimeFormatter MILLIS = new DateTimeFormatterBuilder()
             .appendValue(ChronoField.INSTANT_SECONDS)
@@ -102,7 +106,8 @@ final class Dates {
     /** Returns the text itself if the type is no date, or if there is nothing to mend. */
     static String respell(String text, Class<?> type, @Nullable DateTimeFormatter own) {
         DateTimeFormatter usual = FORMATS.get(type);
-        if (usual == null || (type == Instant.class && isUsualInstant(text))) {
+        if (usual == null
+                || (type == Instant.class && USUAL_INSTANT.matcher(text).matches())) {
             return text;
         }
         try {
@@ -117,15 +122,19 @@ final class Dates {
         }
     }
 
-    /** Nearly every event has such a text, and parsing it here too would take longer than all other checks together. */
-    private static boolean isUsualInstant(String text) {
-        return text.length() >= "2026-03-04T09:15:00Z".length()
-                && text.charAt(4) == '-'
-                && text.charAt(10) == 'T'
-                && text.endsWith("Z")
-                && text.indexOf(',') < 0
-                && text.indexOf(' ') < 0
-                && text.charAt(16) == ':';
+    /** Nearly every event has an instant, and the JDK's parser would take longer than reading all of its other values. */
+    static Instant instant(String text) {
+        if (!USUAL_INSTANT.matcher(text).matches()) {
+            return Instant.parse(text);
+        }
+        String fraction = text.substring(Math.min(20, text.length() - 1), text.length() - 1) + "000000000";
+        return LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10))
+                .atTime(digits(text, 11, 13), digits(text, 14, 16), digits(text, 17, 19), digits(fraction, 0, 9))
+                .toInstant(ZoneOffset.UTC);
+    }
+
+    private static int digits(String text, int from, int to) {
+        return Integer.parseInt(text, from, to, 10);
     }
 
     /** Null, or a {@link DateTimeException}, if the text says less than the type needs, or more than it can hold. */

@@ -27,14 +27,17 @@ public record EventClass(boolean stored, String name, List<String> aliases, Stri
                 .toList();
         return new EventClass(
                 DomainEvent.class.isAssignableFrom(type) || !nearestFirst.isEmpty(),
-                own == null || own.value().isBlank()
-                        ? type.getSimpleName()
-                        : own.value().strip(),
+                own != null && statesItsName(type) ? own.value().strip() : type.getSimpleName(),
                 own == null
                         ? List.of()
                         : Arrays.stream(own.aliases()).map(String::strip).toList(),
                 firstSet(nearestFirst, EventType::destination, DEFAULT_DESTINATION),
                 firstSet(nearestFirst, EventType::connection, ""));
+    }
+
+    static boolean statesItsName(Class<?> type) {
+        EventType own = type.getAnnotation(EventType.class);
+        return own != null && !own.value().isBlank();
     }
 
     /** The name, then the former ones. */

@@ -14,12 +14,10 @@ import jakarta.json.JsonString;
 import jakarta.json.JsonStructure;
 import jakarta.json.JsonValue;
 import java.lang.reflect.Type;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.format.DateTimeFormatter;
-import java.util.Map;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares one payload with the Java type that it is to be read as. It rewrites other senders' spellings, and what PHP
  * writes its own way: a date as an object, an empty object or a map as a list, and a list with gaps as an object. It
- * throws {@link Misfit} where JSON-B would guess. Whatever needs no change is handed back as the same instance.
+ * throws {@link Misfit} where JSON-B would guess.
  */
 final class JsonFitter {
 
@@ -54,7 +52,6 @@ final class JsonFitter {
     final PayloadCodec codec;
     private final Mappings mappings;
     private final ObjectFitter objects;
-    private boolean needsText;
 
     /** The event, if there is one, stands in for an absent {@code eventId} or {@code occurredAt}. */
     JsonFitter(PayloadCodec codec, Mode mode, @Nullable EventEnvelope event) {
@@ -64,20 +61,8 @@ final class JsonFitter {
         objects = new ObjectFitter(this, event);
     }
 
-    JsonValue fit(JsonValue payload, Type type) {
-        return fit(payload, type, null, PropertyPath.ROOT);
-    }
-
-    /**
-     * Whether JSON-B must be given text. From parsed JSON, Yasson reads a boolean as a string where any value may stand,
-     * and cannot hand a {@code JsonValue} to a field or a deserializer.
-     */
-    boolean needsText() {
-        return needsText;
-    }
-
     JsonValue fitField(JsonValue value, Slot field, PropertyPath path) {
-        return fit(value, field.type(), field.convertedFrom(), field, path);
+        return fit(value, field.type(), field.ownAdapter(), field, path);
     }
 
     boolean couldBeReadAs(JsonValue value, Slot field, PropertyPath path) {
@@ -87,13 +72,6 @@ final class JsonFitter {
         } catch (Misfit cannot) {
             return false;
         }
-    }
-
-    /** Whether an adapter or a deserializer would be given the field's null. */
-    boolean isConverted(Slot field) {
-        Type type = Types.raw(field.type()) == Optional.class ? Types.content(field.type()) : field.type();
-        return field.convertedFrom().isPresent()
-                || mappings.of(type).convertedFrom().isPresent();
     }
 
     JsonValue fit(JsonValue value, Type type, @Nullable Slot field, PropertyPath path) {
@@ -112,16 +90,21 @@ final class JsonFitter {
             type = declared;
         }
         Mapping read = type.equals(declared) ? mapping : mappings.of(type);
-        needsText |=
-                read.kind() == Kind.ANY || read.kind() == Kind.OTHER || JsonValue.class.isAssignableFrom(read.raw());
         return switch (read.kind()) {
             case ANY, OTHER -> value;
             case OPTIONAL -> fit(value, Types.content(type), field, path);
             case SCALAR -> fitScalar(value, read.raw(), field, path);
             case LIST -> fitList(value, type, field, path);
             case MAP -> fitMap(value, type, field, path);
-            case BEAN -> fitBean(value, read, path);
+            case BEAN ->
+                fitBean(value.equals(JsonValue.EMPTY_JSON_ARRAY) ? JsonValue.EMPTY_JSON_OBJECT : value, read, path);
         };
+    }
+
+    private JsonValue fitBean(JsonValue value, Mapping mapping, PropertyPath path) {
+        return value instanceof JsonObject object
+                ? objects.fit(object, mapping, path)
+                : misfit(value, mapping.raw(), path);
     }
 
     private JsonValue fitScalar(JsonValue sent, Class<?> type, @Nullable Slot field, PropertyPath path) {
@@ -130,19 +113,14 @@ final class JsonFitter {
         if (sent instanceof JsonObject object) {
             value = phpDate(object, type, format, path);
         } else if (sent instanceof JsonString text && mode != Mode.LENIENT) {
-            String respelled = respell(text.getString(), type, format);
-            value = respelled.equals(text.getString()) ? sent : JSON.createValue(respelled);
+            value = JSON.createValue(respell(text.getString(), type, format));
         }
         if (value instanceof JsonStructure || !Scalars.fits(value, type)) {
             return misfit(sent, type, path);
         }
-        if (value instanceof JsonNumber number) {
-            needsText |= Scalars.needsText(number, type);
-            // PHP writes a large float as 1.0e+17.
-            if (!number.isIntegral() && Scalars.isWholeNumber(type)) {
-                BigDecimal exact = number.bigDecimalValue();
-                value = JSON.createValue(exact.signum() == 0 ? BigInteger.ZERO : exact.toBigInteger());
-            }
+        // PHP writes a large float as 1.0e+17.
+        if (value instanceof JsonNumber number && !number.isIntegral() && Scalars.isWholeNumber(type)) {
+            value = JSON.createValue(Scalars.wholeNumber(number.bigDecimalValue()));
         }
         boolean triesIt = (mode == Mode.THOROUGH || mode == Mode.TRIAL) && (field == null || !field.formatted());
         return triesIt && !codec.readsScalar(value, type) ? misfit(sent, type, path) : value;
@@ -153,7 +131,8 @@ final class JsonFitter {
             return text;
         }
         return type.isEnum()
-                ? Scalars.constant(text.strip(), type)
+                ? Mappings.onlyMatch(text.strip(), Scalars.constantsOf(type).keySet())
+                        .orElse(text)
                 : Dates.respell(format == null ? text.strip() : text, type, format);
     }
 
@@ -171,9 +150,7 @@ final class JsonFitter {
 
     private JsonValue fitList(JsonValue value, Type type, @Nullable Slot field, PropertyPath path) {
         if (value instanceof JsonObject sparse && sparse.keySet().stream().allMatch(INDEX.asMatchPredicate())) {
-            JsonArrayBuilder items = JSON.createArrayBuilder();
-            sparse.values().forEach(items::add);
-            return fitList(items.build(), type, field, path);
+            return fitList(fitItems(sparse.values(), item -> item), type, field, path);
         }
         if (!(value instanceof JsonArray array)) {
             boolean base64 = type == byte[].class && value instanceof JsonString;
@@ -237,39 +214,21 @@ final class JsonFitter {
         });
         JsonObject fitted = respelled.build();
         if (fitted.size() < map.size()) {
-            throw new Misfit(path, "Two keys of the map at " + path + " mean the same", null);
+            throw new Misfit(path, "Two keys of the map at " + path + " mean the same");
         }
-        return fitted.keySet().equals(map.keySet()) ? map : fitted;
+        return fitted;
     }
 
-    private JsonValue fitBean(JsonValue value, Mapping mapping, PropertyPath path) {
-        boolean empty = value instanceof JsonArray array && array.isEmpty();
-        if (!((empty ? JsonValue.EMPTY_JSON_OBJECT : value) instanceof JsonObject object)) {
-            return misfit(value, mapping.raw(), path);
-        }
-        return objects.fit(object, mapping, path);
-    }
-
-    private static JsonValue fitItems(JsonArray array, UnaryOperator<JsonValue> fit) {
-        JsonArrayBuilder changed = null;
-        for (int i = 0; i < array.size(); i++) {
-            JsonValue fitted = fit.apply(array.get(i));
-            if (!isSame(fitted, array.get(i))) {
-                changed = (changed == null ? JSON.createArrayBuilder(array) : changed).set(i, fitted);
-            }
-        }
-        return changed == null ? array : changed.build();
+    private static JsonValue fitItems(Collection<JsonValue> items, UnaryOperator<JsonValue> fit) {
+        JsonArrayBuilder fitted = JSON.createArrayBuilder();
+        items.forEach(item -> fitted.add(fit.apply(item)));
+        return fitted.build();
     }
 
     static JsonValue fitMembers(JsonObject object, BiFunction<String, JsonValue, JsonValue> fit) {
-        JsonObjectBuilder changed = null;
-        for (Map.Entry<String, JsonValue> member : object.entrySet()) {
-            JsonValue fitted = fit.apply(member.getKey(), member.getValue());
-            if (!isSame(fitted, member.getValue())) {
-                changed = (changed == null ? JSON.createObjectBuilder(object) : changed).add(member.getKey(), fitted);
-            }
-        }
-        return changed == null ? object : changed.build();
+        JsonObjectBuilder fitted = JSON.createObjectBuilder();
+        object.forEach((name, member) -> fitted.add(name, fit.apply(name, member)));
+        return fitted.build();
     }
 
     private JsonValue misfit(JsonValue value, Type type, PropertyPath path) {
@@ -285,10 +244,5 @@ final class JsonFitter {
                         .allMatch(item -> item instanceof JsonObject entry
                                 && entry.containsKey("key")
                                 && ENTRY.containsAll(entry.keySet()));
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Comparing the content at each level would take quadratic time.
-    static boolean isSame(JsonValue fitted, JsonValue original) {
-        return fitted == original;
     }
 }

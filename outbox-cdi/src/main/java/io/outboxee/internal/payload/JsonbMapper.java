@@ -1,26 +1,18 @@
 package io.outboxee.internal.payload;
 
 import io.outboxee.spi.PayloadMapper;
-import jakarta.json.JsonStructure;
-import jakarta.json.JsonValue;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;
 import jakarta.json.bind.JsonbConfig;
 import jakarta.json.bind.config.PropertyNamingStrategy;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Type;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The default mapper. It has one JSON-B for each direction, so that our adapters cannot change what is written. */
 final class JsonbMapper implements PayloadMapper, AutoCloseable {
 
     private final Jsonb writer;
     private final Jsonb reader;
-    private final @Nullable Method readParsed;
 
     JsonbMapper(JsonbConfig config) {
         writer = JsonbBuilder.create(config);
@@ -33,29 +25,11 @@ final class JsonbMapper implements PayloadMapper, AutoCloseable {
         }
         Mappings own = Mappings.of(config);
         JdkValues.adapters().forEach((type, adapter) -> {
-            if (own.of(type).convertedFrom().isEmpty()) {
+            if (own.convertedFrom(type).isEmpty()) {
                 reading.withAdapters(adapter);
             }
         });
         reader = JsonbBuilder.create(reading);
-        // JSON-B's API takes only text. Yasson, which all three servers have, also takes what is parsed already.
-        readParsed = Stream.of(reader.getClass().getMethods())
-                .filter(method -> method.getName().equals("fromJsonStructure")
-                        && List.of(method.getParameterTypes()).equals(List.of(JsonStructure.class, Type.class))
-                        && method.trySetAccessible())
-                .findFirst()
-                .orElse(null);
-    }
-
-    Object read(JsonValue json, Type type) throws Exception {
-        try {
-            return readParsed == null ? read(json.toString(), type) : readParsed.invoke(reader, json, type);
-        } catch (InvocationTargetException thrown) {
-            if (thrown.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw thrown.getCause() instanceof Exception cause ? cause : thrown;
-        }
     }
 
     @Override

@@ -2,38 +2,18 @@ package io.outboxee.internal.payload;
 
 import jakarta.json.JsonValue;
 import java.lang.reflect.Type;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.net.URI;
 import java.net.URL;
 import java.nio.file.Path;
 import java.sql.Timestamp;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.MonthDay;
-import java.time.OffsetDateTime;
-import java.time.OffsetTime;
-import java.time.Period;
-import java.time.YearMonth;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SimpleTimeZone;
 import java.util.TimeZone;
-import java.util.UUID;
 import javax.xml.datatype.XMLGregorianCalendar;
 
 /** Which of its rules JSON-B applies to a type that has no adapter. */
@@ -51,37 +31,6 @@ enum Kind {
     /** A class of the JDK for which JSON-B has no rule. */
     OTHER;
 
-    private static final Set<Class<?>> EXACT_SCALARS = Set.of(
-            String.class,
-            Character.class,
-            Boolean.class,
-            Byte.class,
-            Short.class,
-            Integer.class,
-            Long.class,
-            Float.class,
-            Double.class,
-            BigInteger.class,
-            BigDecimal.class,
-            OptionalInt.class,
-            OptionalLong.class,
-            OptionalDouble.class,
-            UUID.class,
-            URI.class,
-            Instant.class,
-            Duration.class,
-            Period.class,
-            LocalDate.class,
-            LocalTime.class,
-            LocalDateTime.class,
-            OffsetTime.class,
-            OffsetDateTime.class,
-            ZonedDateTime.class,
-            YearMonth.class,
-            MonthDay.class,
-            ZoneId.class,
-            ZoneOffset.class);
-
     // A subclass, or state that the text leaves out, can make these come back changed.
     private static final Set<Class<?>> OTHER_SCALARS = Set.of(
             Number.class,
@@ -96,13 +45,9 @@ enum Kind {
             TimeZone.class,
             SimpleTimeZone.class);
 
-    static Kind of(Type type) {
-        return classify(Types.raw(type));
-    }
-
-    /** Whether this is a scalar whose default text holds all of its value. */
-    static boolean isExactScalar(Class<?> type) {
-        return type.isPrimitive() || Enum.class.isAssignableFrom(type) || EXACT_SCALARS.contains(type);
+    /** Whether it is {@code Optional}, or one of its kin for primitives. */
+    static boolean isOptional(Class<?> type) {
+        return isJdk(type) && type.getSimpleName().startsWith("Optional");
     }
 
     /** Whether the class is part of the JDK, whose private fields reflection cannot read. */
@@ -112,8 +57,9 @@ enum Kind {
                 && (module.getName().startsWith("java.") || module.getName().startsWith("jdk."));
     }
 
-    private static Kind classify(Class<?> type) {
-        if (isExactScalar(type) || OTHER_SCALARS.contains(type)) {
+    static Kind of(Type generic) {
+        Class<?> type = Types.raw(generic);
+        if (Scalars.isExact(type) || OTHER_SCALARS.contains(type)) {
             return SCALAR;
         }
         if (type.isArray() || Collection.class.isAssignableFrom(type)) {

@@ -3,10 +3,8 @@ package io.outboxee.internal.payload;
 import jakarta.json.bind.JsonbConfig;
 import jakarta.json.bind.adapter.JsonbAdapter;
 import jakarta.json.bind.annotation.JsonbDateFormat;
-import jakarta.json.bind.annotation.JsonbNumberFormat;
 import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import jakarta.json.bind.annotation.JsonbTypeDeserializer;
-import jakarta.json.bind.annotation.JsonbTypeInfo;
 import jakarta.json.bind.annotation.JsonbVisibility;
 import jakarta.json.bind.config.PropertyNamingStrategy;
 import jakarta.json.bind.config.PropertyVisibilityStrategy;
@@ -14,18 +12,19 @@ import jakarta.json.bind.serializer.JsonbDeserializer;
 import jakarta.json.bind.serializer.JsonbSerializer;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,10 +37,6 @@ final class Mappings {
     private static final String IMPLEMENTATIONS = "jsonb.user-type-mapping";
     private static final String IMPLEMENTATION_ANNOTATION = "ImplementationClass";
 
-    // By name, as Jackson need not be there.
-    private static final Set<String> WRITING_ANNOTATIONS =
-            Set.of("JsonbTypeAdapter", "JsonbTypeSerializer", "JsonSerialize", "JsonUnwrapped", "JsonAnyGetter");
-
     private static final Pattern WORD_START = Pattern.compile("(?<=\\p{Ll})(?=\\p{Lu})");
 
     private final JsonbConfig config;
@@ -49,7 +44,6 @@ final class Mappings {
     private final Object naming;
     private final List<Converter> converters = new ArrayList<>();
     private final Map<Type, Mapping> byType = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Boolean> writtenByApplication = new ConcurrentHashMap<>();
 
     private Mappings(JsonbConfig config, boolean jsonb) {
         this.config = config;
@@ -87,22 +81,13 @@ final class Mappings {
 
     /** Whether an adapter or a serializer writes the class, so that its JSON need not resemble its fields. */
     boolean isWrittenByApplication(Class<?> type) {
-        return writtenByApplication.computeIfAbsent(
-                type,
-                unused -> changesHowItIsWritten(inheritedAnnotations(type).toList())
-                        || Stream.concat(
-                                        registered(JsonbConfig.ADAPTERS)
-                                                .map(each -> argument(each, JsonbAdapter.class, 0)),
-                                        registered(JsonbConfig.SERIALIZERS)
-                                                .map(each -> argument(each, JsonbSerializer.class, 0)))
-                                .map(Types::raw)
-                                .anyMatch(target -> target != Object.class && target.isAssignableFrom(type)));
-    }
-
-    static boolean changesHowItIsWritten(List<Annotation> annotations) {
-        return annotations.stream()
-                .anyMatch(each ->
-                        WRITING_ANNOTATIONS.contains(each.annotationType().getSimpleName()));
+        return Property.isRewrittenBy(inheritedAnnotations(type).toList())
+                || Stream.concat(
+                                registered(JsonbConfig.ADAPTERS).map(each -> argument(each, JsonbAdapter.class, 0)),
+                                registered(JsonbConfig.SERIALIZERS)
+                                        .map(each -> argument(each, JsonbSerializer.class, 0)))
+                        .map(Types::raw)
+                        .anyMatch(target -> target != Object.class && target.isAssignableFrom(type));
     }
 
     /** Those of the class, its supertypes and its package. */
@@ -125,34 +110,40 @@ final class Mappings {
             if (annotation instanceof JsonbTypeDeserializer) {
                 return Optional.of(Object.class);
             }
-            if (annotation.annotationType().getSimpleName().equals(IMPLEMENTATION_ANNOTATION)) {
-                return Optional.of(valueOf(annotation) instanceof Class<?> made ? made : Object.class);
+            if (Property.nameOf(annotation).equals(IMPLEMENTATION_ANNOTATION)) {
+                return Optional.of(Property.valueOf(annotation) instanceof Class<?> made ? made : Object.class);
             }
         }
         return Optional.empty();
     }
 
-    /** The value of an annotation that is known only by its name; empty text if it has none. */
-    static Object valueOf(Annotation annotation) {
-        try {
-            return annotation.annotationType().getMethod("value").invoke(annotation);
-        } catch (ReflectiveOperationException anotherLibrarysAnnotation) {
-            return "";
-        }
+    /** What the type's adapter reads, if it has one; {@code Object} for a deserializer. */
+    Optional<Type> convertedFrom(Type type) {
+        return convertedFrom(inheritedAnnotations(Types.raw(type)).toList())
+                .or(() -> converters.stream()
+                        .filter(converter -> converter.covers(type))
+                        .map(Converter::from)
+                        .findFirst());
     }
 
     /** The one name that differs from the text at most in letter case and separators, unless there are several. */
-    static Optional<String> onlyMatch(String text, Stream<String> names) {
+    static Optional<String> onlyMatch(String text, Collection<String> names) {
+        if (names.contains(text)) {
+            return Optional.of(text);
+        }
         String wanted = bare(text);
-        List<String> matches = names.filter(name -> bare(name).equals(wanted)).toList();
-        return matches.contains(text)
-                ? Optional.of(text)
-                : matches.stream().filter(only -> matches.size() == 1).findFirst();
+        List<String> matches =
+                names.stream().filter(name -> bare(name).equals(wanted)).toList();
+        return matches.size() == 1 ? Optional.of(matches.get(0)) : Optional.empty();
     }
 
     /** The format of a date that has these annotations on it or around it; null for JSON-B's default. */
     @Nullable
-    DateTimeFormatter dateFormat(Optional<JsonbDateFormat> annotation) {
+    DateTimeFormatter dateFormat(List<Annotation> around) {
+        Optional<JsonbDateFormat> annotation = around.stream()
+                .filter(JsonbDateFormat.class::isInstance)
+                .map(JsonbDateFormat.class::cast)
+                .findFirst();
         Locale locale = annotation
                 .map(JsonbDateFormat::locale)
                 .filter(tag -> !tag.equals(JsonbDateFormat.DEFAULT_LOCALE))
@@ -174,57 +165,12 @@ final class Mappings {
     private Mapping describe(Type type) {
         Class<?> raw = Types.raw(type);
         Kind kind = Kind.of(raw);
-        Optional<Type> convertedFrom = convertedFrom(inheritedAnnotations(raw).toList())
-                .or(() -> converters.stream()
-                        .filter(converter -> converter.covers(type))
-                        .map(Converter::from)
-                        .findFirst());
         return new Mapping(
                 raw,
                 kind,
-                convertedFrom,
-                kind == Kind.BEAN ? members(type) : new Members(List.of(), null, List.of(), List.of()));
-    }
-
-    private Members members(Type type) {
-        Class<?> raw = Types.raw(type);
-        BeanProperties bean = new BeanProperties(type);
-        Map<String, Members.Slot> slots = new LinkedHashMap<>();
-        for (Property property : jsonb ? bean.settable(visibility(raw)) : bean.fields()) {
-            slots.putIfAbsent(nameOf(property), slot(slots.size(), property, raw));
-        }
-        Stream<String> keys = inheritedAnnotations(raw)
-                .flatMap(each -> each instanceof JsonbTypeInfo subtypes ? Stream.of(subtypes.key()) : Stream.empty());
-        return new Members(
-                List.copyOf(slots.values()),
-                raw.getAnnotation(JsonbTypeInfo.class),
-                Stream.concat(keys, bean.written().map(this::nameOf)).toList(),
-                bean.written()
-                        .filter(property -> bean.hasState(property) && !isWrittenByApplication(raw))
-                        .map(this::nameOf)
-                        .filter(name -> !slots.containsKey(name))
-                        .toList());
-    }
-
-    private Members.Slot slot(int index, Property property, Class<?> owner) {
-        List<Annotation> formats = Stream.concat(property.annotations().stream(), annotationsAround(owner))
-                .filter(each -> each instanceof JsonbDateFormat || each instanceof JsonbNumberFormat)
-                .toList();
-        return new Members.Slot(
-                index,
-                nameOf(property),
-                property.readByJavaName() ? translate(property.name()) : nameOf(property),
-                property,
-                convertedFrom(property.annotations()),
-                dateFormat(formats.stream()
-                        .filter(JsonbDateFormat.class::isInstance)
-                        .map(JsonbDateFormat.class::cast)
-                        .findFirst()),
-                !formats.isEmpty());
-    }
-
-    private String nameOf(Property property) {
-        return property.explicitName().orElseGet(() -> translate(property.name()));
+                convertedFrom(type),
+                isWrittenByApplication(raw),
+                kind == Kind.BEAN ? new Members(type, this) : null);
     }
 
     /** A property's name in JSON. JSON-B names its own strategies, but offers no way to apply them. */
@@ -245,24 +191,28 @@ final class Mappings {
         };
     }
 
-    private PropertyVisibilityStrategy visibility(Class<?> type) {
-        return annotationsAround(type)
-                .flatMap(each -> each instanceof JsonbVisibility named ? Stream.of(make(named)) : Stream.empty())
+    /** Whether JSON-B may use a field or a method of this class. */
+    boolean isVisible(Class<?> owner, Member member) {
+        Object strategy = annotationsAround(owner)
+                .flatMap(
+                        each -> each instanceof JsonbVisibility named ? Stream.ofNullable(make(named)) : Stream.empty())
                 .findFirst()
-                .or(() -> config.getProperty(JsonbConfig.PROPERTY_VISIBILITY_STRATEGY)
-                        .filter(PropertyVisibilityStrategy.class::isInstance)
-                        .map(PropertyVisibilityStrategy.class::cast))
-                .orElseGet(PublicMembers::new);
+                .or(() -> config.getProperty(JsonbConfig.PROPERTY_VISIBILITY_STRATEGY))
+                .orElse(null);
+        if (strategy instanceof PropertyVisibilityStrategy visibility) {
+            return member instanceof Field field ? visibility.isVisible(field) : visibility.isVisible((Method) member);
+        }
+        return Modifier.isPublic(member.getModifiers());
     }
 
-    private static PropertyVisibilityStrategy make(JsonbVisibility named) {
+    private static @Nullable Object make(JsonbVisibility named) {
         try {
             var constructor = named.value().getDeclaredConstructor();
             constructor.trySetAccessible();
             return constructor.newInstance();
         } catch (ReflectiveOperationException unusable) {
             // JSON-B fails at it too, and says why.
-            return new PublicMembers();
+            return null;
         }
     }
 
@@ -281,11 +231,21 @@ final class Mappings {
     }
 
     /**
-     * How one type is read.
+     * How one type is written and read.
      *
      * @param convertedFrom what its adapter reads, if it has one; {@code Object} for a deserializer
-     * */
-    record Mapping(Class<?> raw, Kind kind, Optional<Type> convertedFrom, Members members) {}
+     * @param ofBean null for any other kind
+     */
+    record Mapping(
+            Class<?> raw,
+            Kind kind,
+            Optional<Type> convertedFrom,
+            boolean isWrittenByApplication,
+            @Nullable Members ofBean) {
+        Members members() {
+            return Objects.requireNonNull(ofBean);
+        }
+    }
 
     private record Converter(Type target, Type from) {
 
@@ -294,19 +254,6 @@ final class Mappings {
                     || (target instanceof Class<?> plain
                             && plain != Object.class
                             && plain.isAssignableFrom(Types.raw(type)));
-        }
-    }
-
-    private static final class PublicMembers implements PropertyVisibilityStrategy {
-
-        @Override
-        public boolean isVisible(Field field) {
-            return Modifier.isPublic(field.getModifiers());
-        }
-
-        @Override
-        public boolean isVisible(Method method) {
-            return Modifier.isPublic(method.getModifiers());
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.outboxee.internal.payload;
 
 import jakarta.json.bind.annotation.JsonbTypeInfo;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ final class MarkedType {
     private static final int MAX_TYPES = 500;
 
     private final Mappings mappings;
-    private final EventProperties properties;
+
     private final Set<Class<?>> subtypes;
     private final Map<Type, String> nodes = new HashMap<>();
     private final Set<Class<?>> classes = new HashSet<>();
@@ -31,9 +30,9 @@ final class MarkedType {
     private boolean isOpen;
 
     /** The subtypes are the classes found in a fired value, whose marks count wherever a supertype of theirs is declared. */
-    MarkedType(Type type, Mappings mappings, EventProperties properties, Set<Class<?>> subtypes) {
+    MarkedType(Type type, Mappings mappings, Set<Class<?>> subtypes) {
         this.mappings = mappings;
-        this.properties = properties;
+
         this.subtypes = subtypes;
         nodeOf(type);
         fields = new PersonalFields(leadingToAMark());
@@ -106,8 +105,8 @@ final class MarkedType {
     private void addClass(String node, Type type) {
         Class<?> raw = Types.raw(type);
         classes.add(raw);
-        for (EventProperties.Member member : properties.of(raw)) {
-            Type declared = Types.resolve(member.type(), type);
+        for (Property member : Property.erasableOf(raw)) {
+            Type declared = member.typeIn(type);
             check(raw, member, declared);
             for (String name : namesOf(type, member)) {
                 if (member.isSubject()) {
@@ -129,12 +128,12 @@ final class MarkedType {
     }
 
     /** The names under which it is written and read. Its Java name counts too, unless another property has taken that. */
-    private Set<String> namesOf(Type owner, EventProperties.Member member) {
+    private Set<String> namesOf(Type owner, Property member) {
         Set<String> names = new TreeSet<>();
         member.explicitName().ifPresent(names::add);
         String own = Mappings.bare(mappings.translate(member.name()));
         if (names.isEmpty()
-                || properties.of(Types.raw(owner)).stream()
+                || Property.erasableOf(Types.raw(owner)).stream()
                         .flatMap(each -> each.explicitName().stream())
                         .noneMatch(name -> Mappings.bare(name).equals(own))) {
             names.add(own);
@@ -142,18 +141,13 @@ final class MarkedType {
         return names.stream().map(Mappings::bare).collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private void check(Class<?> owner, EventProperties.Member member, Type declared) {
+    private void check(Class<?> owner, Property member, Type declared) {
         String name = owner.getName() + "." + member.name();
         if (member.isPersonal() && Types.raw(declared).isPrimitive()) {
             problems.add("@Personal on " + name + " cannot work: a primitive cannot be made null. Declare it as "
-                    + MethodType.methodType(Types.raw(declared))
-                            .wrap()
-                            .returnType()
-                            .getSimpleName());
+                    + Types.boxed(Types.raw(declared)).getSimpleName());
         }
-        if (member.isSubject()
-                && !Mappings.changesHowItIsWritten(member.annotations())
-                && hasSeveralValues(declared, 0)) {
+        if (member.isSubject() && !Property.isRewrittenBy(member.annotations()) && hasSeveralValues(declared, 0)) {
             problems.add(
                     "@DataSubject on " + name + " cannot work: it holds several values, any of which would be taken"
                             + " for a subject. Put it on the id within");
@@ -169,10 +163,10 @@ final class MarkedType {
         if (kind != Kind.BEAN || mappings.isWrittenByApplication(raw)) {
             return kind == Kind.MAP;
         }
-        List<EventProperties.Member> members = properties.of(raw);
+        List<Property> members = Property.erasableOf(raw);
         return members.size() > 1
                 || depth == MAX_TYPES
-                || members.stream().anyMatch(only -> hasSeveralValues(Types.resolve(only.type(), type), depth + 1));
+                || members.stream().anyMatch(only -> hasSeveralValues(only.typeIn(type), depth + 1));
     }
 
     private List<PersonalFields.Rule> leadingToAMark() {

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A payload cannot be read as a type. The message names the place and the remedy; only a cause may quote a value. */
@@ -21,6 +20,10 @@ final class Misfit extends JsonbException {
 
     final transient PropertyPath path;
 
+    Misfit(PropertyPath path, String problem) {
+        this(path, problem, null);
+    }
+
     Misfit(PropertyPath path, String problem, @Nullable Throwable cause) {
         super(problem + ". Change the class or the sender, or convert such payloads with an @Upcast method", cause);
         this.path = path;
@@ -32,8 +35,7 @@ final class Misfit extends JsonbException {
         String what = flag ? "boolean" : value.getValueType().name().toLowerCase(Locale.ROOT);
         return new Misfit(
                 path,
-                "The " + what + " at " + path + " does not fit " + type.getTypeName() + spellingOf(Types.raw(type)),
-                null);
+                "The " + what + " at " + path + " does not fit " + type.getTypeName() + spellingOf(Types.raw(type)));
     }
 
     /** A failure of the mapper, or of a constructor, setter or adapter that it has called. */
@@ -49,10 +51,7 @@ final class Misfit extends JsonbException {
 
     private static String spellingOf(Class<?> type) {
         if (type.isEnum()) {
-            return ", which has "
-                    + Stream.of(type.getEnumConstants())
-                            .map(each -> ((Enum<?>) each).name())
-                            .toList();
+            return ", which has " + Scalars.constantsOf(type).keySet();
         }
         return type == Duration.class
                 ? ", which is written like PT1H30M"

@@ -17,6 +17,7 @@ import jakarta.json.bind.annotation.JsonbTypeInfo;
 import java.lang.reflect.Modifier;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,12 +46,12 @@ final class ObjectFitter {
 
     JsonValue fit(JsonObject sent, Mapping mapping, PropertyPath path) {
         Members members = mapping.members();
+        JsonbTypeInfo subtypes = mapping.raw().getAnnotation(JsonbTypeInfo.class);
         JsonObject object = sent;
-        if (members.subtypes != null) {
-            object = withExactAlias(sent, mapping, members.subtypes, path);
-            for (JsonbSubtype subtype : members.subtypes.value()) {
-                if (subtype.type() != mapping.raw()
-                        && subtype.alias().equals(object.getString(members.subtypes.key(), null))) {
+        if (subtypes != null) {
+            object = withExactAlias(sent, mapping, subtypes, path);
+            for (JsonbSubtype subtype : subtypes.value()) {
+                if (subtype.type() != mapping.raw() && subtype.alias().equals(object.getString(subtypes.key(), null))) {
                     return values.fit(object, subtype.type(), null, path);
                 }
             }
@@ -63,34 +64,12 @@ final class ObjectFitter {
                             .map(field -> values.fitField(member, field, path.property(name)))
                             .orElse(member));
         }
-        JsonObject fitted = withoutNeedlessNulls(fitFields(object, mapping, path), mapping);
+        JsonObject fitted = fitFields(object, mapping, path);
         // Erasing may have changed what a constructor derives such a field from.
         if (!members.unsettable.isEmpty() && event != null && !event.headers().containsKey(ErasureMarks.ERASED)) {
             requireUnsettableToArrive(fitted, mapping, path);
         }
         return fitted;
-    }
-
-    /**
-     * An adapter may throw at a null, so it is given one only if its field would otherwise keep an initial value. That can
-     * depend on a creator's arguments, and so is tried out.
-     */
-    private JsonObject withoutNeedlessNulls(JsonObject object, Mapping mapping) {
-        List<Slot> nulls = mapping.members().slots.stream()
-                .filter(field -> JsonValue.NULL.equals(object.get(field.readAs())) && values.isConverted(field))
-                .toList();
-        if (nulls.isEmpty()) {
-            return object;
-        }
-        JsonObjectBuilder without = JSON.createObjectBuilder(object);
-        nulls.forEach(field -> without.remove(field.readAs()));
-        JsonObject initial =
-                values.codec.readAndWrite(without.build(), mapping.raw()).orElse(JsonValue.EMPTY_JSON_OBJECT);
-        JsonObjectBuilder needed = JSON.createObjectBuilder(object);
-        nulls.stream()
-                .filter(field -> JsonValue.NULL.equals(initial.get(field.name())))
-                .forEach(field -> needed.remove(field.readAs()));
-        return needed.build();
     }
 
     /**
@@ -102,8 +81,7 @@ final class ObjectFitter {
         sent.forEach((name, value) -> {
             if (!value.equals(JsonValue.NULL)
                     && mapping.members().filledBy(name).isEmpty()) {
-                Mappings.onlyMatch(name, mapping.members().unsettable.stream())
-                        .ifPresent(field -> expected.put(field, value));
+                Mappings.onlyMatch(name, mapping.members().unsettable).ifPresent(field -> expected.put(field, value));
             }
         });
         if (expected.isEmpty()) {
@@ -117,8 +95,7 @@ final class ObjectFitter {
                         throw new Misfit(
                                 at,
                                 "The field at " + at + " would not get the value that was sent; give it a setter or a"
-                                        + " @JsonbCreator's parameter, or mark it @JsonbTransient",
-                                null);
+                                        + " @JsonbCreator's parameter, or mark it @JsonbTransient");
                     }
                 }));
     }
@@ -130,7 +107,7 @@ final class ObjectFitter {
     }
 
     private JsonObject withExactAlias(JsonObject object, Mapping mapping, JsonbTypeInfo subtypes, PropertyPath path) {
-        Optional<String> key = Mappings.onlyMatch(subtypes.key(), object.keySet().stream());
+        Optional<String> key = Mappings.onlyMatch(subtypes.key(), object.keySet());
         if (values.mode == JsonFitter.Mode.LENIENT
                 || (key.isEmpty() && !Modifier.isAbstract(mapping.raw().getModifiers()))) {
             return object;
@@ -138,99 +115,90 @@ final class ObjectFitter {
         List<String> aliases =
                 Stream.of(subtypes.value()).map(JsonbSubtype::alias).toList();
         String alias = key.map(name -> object.getString(name, null))
-                .flatMap(text -> Mappings.onlyMatch(text, aliases.stream()))
+                .flatMap(text -> Mappings.onlyMatch(text, aliases))
                 .orElseThrow(() -> new Misfit(
                         path,
                         "The object at " + path + " names no subtype of "
-                                + mapping.raw().getName() + ": its " + subtypes.key() + " must be one of " + aliases,
-                        null));
-        return alias.equals(object.getString(subtypes.key(), null))
-                ? object
-                : JSON.createObjectBuilder(object)
-                        .remove(key.orElseThrow())
-                        .add(subtypes.key(), alias)
-                        .build();
+                                + mapping.raw().getName() + ": its " + subtypes.key() + " must be one of " + aliases));
+        return JSON.createObjectBuilder(object)
+                .remove(key.orElseThrow())
+                .add(subtypes.key(), alias)
+                .build();
     }
 
     private JsonObject fitFields(JsonObject object, Mapping mapping, PropertyPath path) {
-        List<Slot> fields = mapping.members().slots;
-        String[] sentAs = new String[fields.size()];
-        List<String> unknown = match(object, mapping.members(), sentAs, path);
-        JsonObjectBuilder changed = null;
-        for (Slot field : fields) {
-            String name = sentAs[field.index()];
-            JsonValue sent = name == null ? null : object.get(name);
-            JsonValue fitted =
-                    sent == null ? absent(field, object, unknown, mapping, path) : present(field, sent, path);
-            boolean stays = sent == null
-                    ? fitted == null
-                    : fitted != null
-                            && JsonFitter.isSame(fitted, sent)
-                            && field.readAs().equals(name);
-            if (!stays) {
-                changed = changed == null ? JSON.createObjectBuilder(object) : changed;
-                if (name != null) {
-                    changed.remove(name);
-                }
-                if (fitted != null) {
-                    changed.add(field.readAs(), fitted);
-                }
-            }
-        }
-        return changed == null ? object : changed.build();
-    }
-
-    /** Notes each field's member under the field's index, and returns the members that the class does not know. */
-    private static List<String> match(JsonObject object, Members members, String[] sentAs, PropertyPath path) {
+        Members members = mapping.members();
+        Map<String, String> sentAs = new HashMap<>();
         List<String> unknown = new ArrayList<>();
-        for (String name : object.keySet()) {
-            List<Slot> fields = members.filledBy(name);
-            if (fields.size() > 1) {
-                throw new Misfit(
-                        path,
-                        "The member " + LogText.quote(name) + " at " + path + " fits each of the fields "
-                                + fields.stream().map(Slot::name).toList(),
-                        null);
-            }
-            if (fields.isEmpty()) {
+        JsonObjectBuilder fitted = JSON.createObjectBuilder();
+        List<Slot> adaptedNulls = new ArrayList<>();
+        object.forEach((name, member) -> {
+            Slot field = match(name, members, sentAs, path);
+            JsonValue value = field == null ? member : values.fitField(member, field, path.property(field.name()));
+            if (field == null) {
+                fitted.add(name, value);
                 if (!members.writes(name)) {
                     unknown.add(name);
                 }
-                continue;
+            } else if (!value.equals(JsonValue.NULL) || !(field.dropsNull() || field.isConverted())) {
+                fitted.add(field.readAs(), value);
+            } else if (!field.dropsNull()) {
+                adaptedNulls.add(field);
             }
-            Slot field = fields.get(0);
-            if (sentAs[field.index()] != null) {
-                PropertyPath at = path.property(field.name());
-                throw new Misfit(
-                        at,
-                        "The members " + quoted(List.of(sentAs[field.index()], name)) + " both fit the field at " + at,
-                        null);
+        });
+        for (Slot field : members.slots) {
+            JsonValue standIn = sentAs.containsKey(field.name()) ? null : absent(field, object, unknown, mapping, path);
+            if (standIn != null) {
+                fitted.add(field.readAs(), standIn);
             }
-            sentAs[field.index()] = name;
         }
-        return unknown;
+        return withNeededNulls(fitted.build(), adaptedNulls, mapping);
     }
 
-    /** Null leaves the member out. Many adapters and setters throw at a null, and the field stays null without them. */
-    private @Nullable JsonValue present(Slot field, JsonValue sent, PropertyPath path) {
-        JsonValue fitted = values.fitField(sent, field, path.property(field.name()));
-        boolean isLeftOut = sent.getValueType() == JsonValue.ValueType.NULL
-                && field.property().startsNull()
-                && ((field.property().hasSetter() && !field.property().isOptional()) || values.isConverted(field));
-        return isLeftOut ? null : fitted;
+    /** The field that a member fills, if any. It is noted, so that no second member can fill it. */
+    private static @Nullable Slot match(String name, Members members, Map<String, String> sentAs, PropertyPath path) {
+        List<Slot> fields = members.filledBy(name);
+        if (fields.size() > 1) {
+            throw new Misfit(
+                    path,
+                    "The member " + LogText.quote(name) + " at " + path + " fits each of the fields "
+                            + fields.stream().map(Slot::name).toList());
+        }
+        String other = fields.isEmpty() ? null : sentAs.put(fields.get(0).name(), name);
+        if (other != null) {
+            PropertyPath at = path.property(fields.get(0).name());
+            throw new Misfit(at, "The members " + quoted(List.of(other, name)) + " both fit the field at " + at);
+        }
+        return fields.isEmpty() ? null : fields.get(0);
+    }
+
+    /**
+     * An adapter may throw at a null, so it is given one only if its field would otherwise keep an initial value. That can
+     * depend on a creator's arguments, and so is tried out.
+     */
+    private JsonObject withNeededNulls(JsonObject without, List<Slot> nulls, Mapping mapping) {
+        if (nulls.isEmpty()) {
+            return without;
+        }
+        JsonObject initial = values.codec.readAndWrite(without, mapping.raw()).orElse(JsonValue.EMPTY_JSON_OBJECT);
+        JsonObjectBuilder with = JSON.createObjectBuilder(without);
+        nulls.stream()
+                .filter(field -> !JsonValue.NULL.equals(initial.get(field.name())))
+                .forEach(field -> with.addNull(field.readAs()));
+        return with.build();
     }
 
     /** The value that stands in for a field with no member, if any does. Throws if null could hide what was sent. */
     private @Nullable JsonValue absent(
             Slot field, JsonObject object, List<String> unknown, Mapping owner, PropertyPath path) {
         JsonValue standIn = path.isRoot() ? fromEnvelope(field) : null;
-        if (standIn != null || field.property().mayBeAbsent()) {
+        if (standIn != null || field.mayBeAbsent()) {
             return standIn;
         }
         // Every domain event has these two, so they say nothing of its class, and are no other field's old names.
         List<String> others = unknown.stream()
                 .filter(name -> !path.isRoot()
-                        || Mappings.onlyMatch(name, Stream.of(EVENT_ID, EventIds.OCCURRED_AT))
+                        || Mappings.onlyMatch(name, List.of(EVENT_ID, EventIds.OCCURRED_AT))
                                 .isEmpty())
                 .toList();
         if (!others.isEmpty() && unknown.size() == object.size()) {
@@ -238,38 +206,35 @@ final class ObjectFitter {
                     path,
                     "The members " + quoted(others) + " at " + path + " are not those of "
                             + owner.raw().getName() + ", which has "
-                            + owner.members().slots.stream().map(Slot::name).toList(),
-                    null);
+                            + owner.members().slots.stream().map(Slot::name).toList());
         }
         PropertyPath at = path.property(field.name());
         if (Types.raw(field.type()).isPrimitive()) {
             throw new Misfit(
                     at,
-                    "The " + field.type() + " at " + at + " is missing, which only an Optional or an object may be",
-                    null);
+                    "The " + field.type() + " at " + at + " is missing, which only an Optional or an object may be");
         }
         for (String name : values.mode == JsonFitter.Mode.TRIAL ? List.<String>of() : others) {
             if (!object.isNull(name) && values.couldBeReadAs(Objects.requireNonNull(object.get(name)), field, at)) {
                 throw new Misfit(
                         at,
                         "The field at " + at + " is missing, and the unknown member " + LogText.quote(name)
-                                + " may be it under another name; if it is not, make the field Optional or @Nullable",
-                        null);
+                                + " may be it under another name; if it is not, make the field Optional or @Nullable");
             }
         }
         return null;
     }
 
     private @Nullable JsonValue fromEnvelope(Slot field) {
-        if (event == null || values.isConverted(field)) {
+        if (event == null || field.isConverted()) {
             return null;
         }
         Class<?> declared = Types.raw(field.type());
         Class<?> type = declared == Optional.class ? Types.raw(Types.content(field.type())) : declared;
-        if (field.property().name().equals(EVENT_ID) && (type == String.class || type == UUID.class)) {
+        if (field.javaName().equals(EVENT_ID) && (type == String.class || type == UUID.class)) {
             return JSON.createValue(event.eventId());
         }
-        return field.property().name().equals(EventIds.OCCURRED_AT)
+        return field.javaName().equals(EventIds.OCCURRED_AT)
                 ? Dates.text(event.createdAt().atZone(ZoneOffset.UTC), type, field.dateFormat())
                         .map(JSON::createValue)
                         .orElse(null)

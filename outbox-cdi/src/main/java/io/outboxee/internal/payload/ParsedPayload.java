@@ -5,6 +5,7 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.row.RowJson;
 import jakarta.json.JsonArrayBuilder;
 import jakarta.json.JsonException;
+import jakarta.json.JsonObject;
 import jakarta.json.JsonObjectBuilder;
 import jakarta.json.JsonStructure;
 import jakarta.json.JsonValue;
@@ -12,7 +13,9 @@ import jakarta.json.spi.JsonProvider;
 import jakarta.json.stream.JsonParser;
 import jakarta.json.stream.JsonParserFactory;
 import java.io.StringReader;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -34,9 +37,6 @@ public final class ParsedPayload {
 
     private final @Nullable String text;
     private final @Nullable JsonValue tree;
-
-    /** The last plain record that was read from it. Listeners get {@linkplain RecordCopies copies} of it. */
-    volatile @Nullable Object original;
 
     ParsedPayload(@Nullable String text, @Nullable JsonValue tree) {
         this.text = text;
@@ -120,14 +120,18 @@ public final class ParsedPayload {
             return items.build();
         }
         JsonObjectBuilder members = JSON.createObjectBuilder();
-        Set<String> names = new HashSet<>();
+        List<String> names = new ArrayList<>();
         while (parser.next() == JsonParser.Event.KEY_NAME) {
             String name = parser.getString();
-            if (!lastWins && !names.add(name)) {
-                throw new Misfit(PropertyPath.ROOT, "An object has the member " + LogText.quote(name) + " twice", null);
-            }
+            names.add(name);
             members.add(name, valueAt(parser.next(), parser, depth + 1, lastWins));
         }
-        return members.build();
+        JsonObject object = members.build();
+        if (!lastWins && object.size() < names.size()) {
+            Set<String> seen = new HashSet<>();
+            names.removeIf(seen::add);
+            throw new Misfit(PropertyPath.ROOT, "An object has the member " + LogText.quote(names.get(0)) + " twice");
+        }
+        return object;
     }
 }

@@ -4,13 +4,11 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.payload.JsonFitter.Mode;
 import io.outboxee.spi.JsonbCustomizer;
 import io.outboxee.spi.PayloadMapper;
-import jakarta.json.JsonArray;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonStructure;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.JsonbConfig;
 import jakarta.json.bind.JsonbException;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Type;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -22,6 +20,7 @@ public final class PayloadCodec {
 
     private final PayloadMapper mapper;
     private final Mappings mappings;
+    private final PlainRecords plainRecords;
     private final @Nullable DateTimeFormatter dateFormat;
 
     public PayloadCodec(List<JsonbCustomizer> customizers) {
@@ -39,7 +38,8 @@ public final class PayloadCodec {
     private PayloadCodec(PayloadMapper mapper, Mappings mappings) {
         this.mapper = mapper;
         this.mappings = mappings;
-        dateFormat = mappings.dateFormat(Optional.empty());
+        plainRecords = new PlainRecords(mappings);
+        dateFormat = mappings.dateFormat(List.of());
     }
 
     /** The codec of an application that has no customizers. */
@@ -83,40 +83,43 @@ public final class PayloadCodec {
         if (!mappings.isJsonb()
                 && isStructure(payload.text())
                 && !payload.text().equals("[]")) {
-            return mapOrRewrite(payload, type, false);
+            return mapOrRewrite(payload, type);
         }
         JsonValue sent = payload.tree();
         if (!(sent instanceof JsonStructure)) {
             throw Misfit.of(sent, type, PropertyPath.ROOT);
         }
-        // PHP writes an empty object as []. That is rewritten at once, since a mapper may read it as null and not fail.
-        JsonValue json = sent instanceof JsonArray array && array.isEmpty() ? fit(Mode.LENIENT, sent, type) : sent;
-        if (!mappings.isJsonb()) {
-            return map(new ParsedPayload(null, json), type, false);
+        Object plain = plainRecords.read(sent, type);
+        if (plain != null) {
+            return plain;
         }
-        JsonFitter fitter = new JsonFitter(this, Mode.STRICT, event);
-        JsonValue fitted = fitter.fit(json, type);
+        // PHP writes an empty object as []. That is rewritten at once, since a mapper may read it as null and not fail.
+        JsonValue json = sent.equals(JsonValue.EMPTY_JSON_ARRAY) ? fit(Mode.LENIENT, sent, type, null) : sent;
+        if (!mappings.isJsonb()) {
+            return map(json.toString(), type);
+        }
+        JsonValue fitted = fit(Mode.STRICT, json, type, event);
         if (JsonValue.class.isAssignableFrom(Types.raw(type)) && Types.raw(type).isInstance(fitted)) {
             return fitted;
         }
+        boolean isAsSent = fitted.equals(sent);
+        Object respelled = isAsSent ? null : plainRecords.read(fitted, type);
         try {
-            String text = JsonFitter.isSame(fitted, sent) && fitter.needsText() ? payload.text() : null;
-            return mapOrRewrite(new ParsedPayload(text, fitted), type, !fitter.needsText());
+            // The sender's own text is better where it will do, as parsing has made 0.0 of -0.0, and 1E+2 of 1e2.
+            return respelled != null
+                    ? respelled
+                    : mapOrRewrite(isAsSent ? payload : new ParsedPayload(null, fitted), type);
         } catch (Misfit somewhere) {
             // This throws if it finds the value at fault, with a better message than JSON-B's.
-            new JsonFitter(this, Mode.THOROUGH, event).fit(json, type);
+            fit(Mode.THOROUGH, json, type, event);
             throw somewhere;
         }
     }
 
     /** Whether JSON-B can read this value by itself. */
     boolean readsScalar(JsonValue value, Class<?> type) {
-        JsonValue alone = ParsedPayload.JSON.createArrayBuilder().add(value).build();
         try {
-            map(
-                    new ParsedPayload(null, alone),
-                    MethodType.methodType(type).wrap().returnType().arrayType(),
-                    true);
+            map("[" + value + "]", Types.boxed(type).arrayType());
             return true;
         } catch (Misfit cannot) {
             return false;
@@ -124,13 +127,17 @@ public final class PayloadCodec {
     }
 
     /** The JSON of the object that is read from this JSON. Empty if either step fails. */
-    Optional<JsonObject> readAndWrite(JsonObject json, Class<?> type) {
+    Optional<JsonObject> readAndWrite(JsonObject json, Type type) {
         try {
-            JsonValue written = ParsedPayload.parse(write(map(new ParsedPayload(null, json), type, false)));
+            JsonValue written = ParsedPayload.parse(write(map(json.toString(), type)));
             return written instanceof JsonObject object ? Optional.of(object) : Optional.empty();
         } catch (Misfit | IllegalArgumentException failure) {
             return Optional.empty();
         }
+    }
+
+    boolean isPlain(Class<?> type) {
+        return plainRecords.isPlain(type);
     }
 
     /** The format that a customizer has set for all dates, if one has. */
@@ -160,28 +167,26 @@ public final class PayloadCodec {
     }
 
     // A deserializer or another mapper gets the JSON as it is first, since it may want just that.
-    private Object mapOrRewrite(ParsedPayload payload, Type type, boolean parsed) {
+    private Object mapOrRewrite(ParsedPayload payload, Type type) {
         try {
-            return map(payload, type, parsed);
+            return map(payload.text(), type);
         } catch (Misfit failure) {
             JsonValue first = payload.tree();
-            JsonValue second = fit(Mode.LENIENT, first, type);
-            if (JsonFitter.isSame(second, first)) {
+            JsonValue second = fit(Mode.LENIENT, first, type, null);
+            if (second.equals(first)) {
                 throw failure;
             }
-            return map(new ParsedPayload(null, second), type, false);
+            return map(second.toString(), type);
         }
     }
 
-    private JsonValue fit(Mode mode, JsonValue json, Type type) {
-        return new JsonFitter(this, mode, null).fit(json, type);
+    private JsonValue fit(Mode mode, JsonValue json, Type type, @Nullable EventEnvelope event) {
+        return new JsonFitter(this, mode, event).fit(json, type, null, PropertyPath.ROOT);
     }
 
-    private Object map(ParsedPayload payload, Type type, boolean parsed) {
+    private Object map(String json, Type type) {
         try {
-            return parsed && mapper instanceof JsonbMapper jsonb
-                    ? jsonb.read(payload.tree(), type)
-                    : mapper.read(payload.text(), type);
+            return mapper.read(json, type);
         } catch (Exception failure) {
             throw Misfit.of(mapperName(), type, failure);
         }

@@ -11,7 +11,6 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,6 @@ public final class PayloadReader {
     private final PayloadCodec codec;
     private final Upcasts upcasts;
     private final Map<Upcaster, Call> calls;
-    private final Map<Class<?>, Boolean> copyable = new ConcurrentHashMap<>();
 
     public PayloadReader(PayloadCodec codec, Upcasts upcasts, Map<Upcaster, Call> calls) {
         this.codec = codec;
@@ -88,7 +86,7 @@ public final class PayloadReader {
         String type = event.eventType();
         List<Upcaster> chain = upcasts.chain(type, takes);
         if (chain.isEmpty() && upcasts.ofJson(type).isEmpty()) {
-            return readOrCopy(payload, target.apply(type), event);
+            return codec.read(payload, target.apply(type), event);
         }
         Object value = upToDate(type, payload.tree());
         for (Upcaster step : chain) {
@@ -96,21 +94,6 @@ public final class PayloadReader {
             type = step.newType();
         }
         return as(target.apply(type), value, event);
-    }
-
-    /** Each listener gets an object of its own, so that none sees another's changes. The first one read is kept to copy from. */
-    private Object readOrCopy(ParsedPayload payload, Type type, EventEnvelope event) {
-        Object kept = payload.original;
-        if (kept == null || kept.getClass() != type) {
-            kept = codec.read(payload, type, event);
-            if (!(type instanceof Class<?> plain)
-                    || !copyable.computeIfAbsent(plain, each -> PlainRecords.isCopyable(each, codec.mappings()))) {
-                return kept;
-            }
-            payload.original = kept;
-        }
-        Object own = RecordCopies.of(kept);
-        return own != null ? own : codec.read(payload, type, event);
     }
 
     /** Reads JSON as the type. An upcast's result is passed on as it is if it has that type, and else goes through JSON. */

@@ -1,6 +1,5 @@
 package io.outboxee.internal.payload;
 
-import io.outboxee.EventType;
 import io.outboxee.internal.log.LogText;
 import jakarta.json.JsonStructure;
 import jakarta.json.JsonValue;
@@ -144,11 +143,11 @@ public final class PayloadType {
     }
 
     private static boolean namesEvents(Class<?> type) {
-        EventType named = type.getAnnotation(EventType.class);
+
         return !Modifier.isAbstract(type.getModifiers())
                 || type.isSealed()
                 || type.isAnnotationPresent(JsonbTypeInfo.class)
-                || (named != null && !named.value().isBlank());
+                || EventClass.statesItsName(type);
     }
 
     private static boolean isScalar(Class<?> type) {

@@ -37,7 +37,7 @@ public final class PersonalData {
     private final PayloadCodec codec;
     private final PayloadReader reader;
     private final List<Listening> listeners;
-    private final EventProperties properties = new EventProperties();
+
     private final Map<Type, MarkedType> types = new ConcurrentHashMap<>();
     private final Map<String, Set<Class<?>>> classesByName = new ConcurrentHashMap<>();
 
@@ -59,13 +59,13 @@ public final class PersonalData {
 
     /** Those of the classes that are events, and have a mark at any depth. */
     public static List<Class<?>> markedEvents(Collection<Class<?>> found) {
-        EventProperties properties = new EventProperties();
+
         List<Class<?>> events = new ArrayList<>();
         for (Class<?> type : found) {
             try {
                 if (!Modifier.isAbstract(type.getModifiers())
                         && EventClass.of(type).stored()
-                        && new MarkedType(type, PayloadCodec.standard().mappings(), properties, Set.of()).hasMarks()) {
+                        && new MarkedType(type, PayloadCodec.standard().mappings(), Set.of()).hasMarks()) {
                     events.add(type);
                 }
             } catch (LinkageError | TypeNotPresentException incomplete) {
@@ -88,11 +88,10 @@ public final class PersonalData {
     public Optional<String> describe(String eventType, Object payload) {
         MarkedType type = marked(payload.getClass());
         if (type.isOpen()) {
-            Set<Class<?>> found = new LinkedHashSet<>();
-            addClassesIn(payload, found, EventProperties.identitySet());
+            Set<Class<?>> found = classesIn(payload);
             if (!type.covers(found)
                     && found.stream().anyMatch(each -> marked(each).hasMarks())) {
-                type = new MarkedType(payload.getClass(), codec.mappings(), properties, found);
+                type = new MarkedType(payload.getClass(), codec.mappings(), found);
             }
         }
         if (!type.hasMarks()) {
@@ -132,8 +131,8 @@ public final class PersonalData {
         Set<String> known = byName.stream().flatMap(List::stream).collect(Collectors.toSet());
         List<Type> readers = withUpcastResults(eventType, classes);
         List<ValueOrigins.Traced> traced = readers.stream()
-                .flatMap(type -> new ValueOrigins(text -> read(eventType, text, type), properties, subject)
-                        .find(json, known).stream())
+                .flatMap(type ->
+                        new ValueOrigins(text -> read(eventType, text, type), subject).find(json, known).stream())
                 .toList();
         Set<String> places = new HashSet<>(known);
         traced.forEach(each -> places.addAll(each.pointers()));
@@ -246,26 +245,19 @@ public final class PersonalData {
         MarkedType known = types.get(type);
         return known != null
                 ? known
-                : types.computeIfAbsent(type, unused -> new MarkedType(type, codec.mappings(), properties, Set.of()));
+                : types.computeIfAbsent(type, unused -> new MarkedType(type, codec.mappings(), Set.of()));
     }
 
-    private void addClassesIn(@Nullable Object value, Set<Class<?>> found, Set<Object> seen) {
-        if (value == null
-                || value instanceof JsonValue
-                || Kind.of(value.getClass()) == Kind.SCALAR
-                || !seen.add(value)) {
-            return;
-        }
-        Stream<?> content = EventProperties.contentOf(value);
-        if (content != null) {
-            content.forEach(each -> addClassesIn(each, found, seen));
-        } else if (Kind.of(value.getClass()) == Kind.BEAN
-                && !codec.mappings().isWrittenByApplication(value.getClass())) {
-            found.add(value.getClass());
-            properties.of(value.getClass()).stream()
-                    .filter(member -> !Mappings.changesHowItIsWritten(member.annotations()))
-                    .forEach(member -> addClassesIn(member.valueIn(value), found, seen));
-        }
+    /** Leaves out what the application writes itself, since its JSON need not resemble its fields. */
+    private Set<Class<?>> classesIn(Object payload) {
+        Predicate<Object> isMapped = value -> Kind.of(value.getClass()) == Kind.BEAN
+                && !codec.mappings().of(value.getClass()).isWrittenByApplication();
+        return Property.valuesIn(
+                        payload, (owner, each) -> isMapped.test(owner) && !Property.isRewrittenBy(each.annotations()))
+                .stream()
+                .filter(isMapped)
+                .<Class<?>>map(Object::getClass)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     private static void refuseProblems(Stream<MarkedType> types) {

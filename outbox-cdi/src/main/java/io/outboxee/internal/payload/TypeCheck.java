@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,17 +26,16 @@ final class TypeCheck {
     private static final int MAX_TYPES = 500;
 
     private final Mappings mappings;
-    private final StateFields fields;
+
     private final Set<Type> seen = new HashSet<>();
     private final List<Finding> findings = new ArrayList<>();
 
-    private TypeCheck(Mappings mappings, StateFields fields) {
+    private TypeCheck(Mappings mappings) {
         this.mappings = mappings;
-        this.fields = fields;
     }
 
-    static List<Finding> of(Type type, Mappings mappings, StateFields fields) {
-        TypeCheck check = new TypeCheck(mappings, fields);
+    static List<Finding> of(Type type, Mappings mappings) {
+        TypeCheck check = new TypeCheck(mappings);
         check.visit(type, PropertyPath.ROOT);
         return check.findings;
     }
@@ -79,19 +77,18 @@ final class TypeCheck {
             report(type, path, remedy);
         }
         mapping.members().slots.stream()
-                .filter(slot -> slot.convertedFrom().isEmpty())
-                .forEach(
-                        slot -> visit(slot.type(), path.property(slot.property().name())));
+                .filter(slot -> slot.ownAdapter().isEmpty())
+                .forEach(slot -> visit(slot.type(), path.property(slot.javaName())));
     }
 
-    private @Nullable String whyNotCreatable(Class<?> type, Mapping mapping) {
+    private static @Nullable String whyNotCreatable(Class<?> type, Mapping mapping) {
         if (type.isRecord() && !Modifier.isPublic(type.getModifiers())) {
             return "make it public";
         }
-        Optional<Executable> creator = BeanProperties.creator(type);
-        if (creator.isPresent()) {
+        Executable creator = mapping.members().creator;
+        if (creator != null) {
             // Yasson resolves a type variable for a field or a setter, but not for a creator.
-            boolean generic = Arrays.stream(creator.get().getGenericParameterTypes())
+            boolean generic = Arrays.stream(creator.getGenericParameterTypes())
                     .anyMatch(parameter ->
                             parameter instanceof TypeVariable<?> variable && variable.getBounds()[0] == Object.class);
             return generic
@@ -109,8 +106,9 @@ final class TypeCheck {
             return "make it public, with a public constructor without parameters or a @JsonbCreator, or make it a record";
         }
         // A public field that JSON-B cannot set is final, and most likely a constant.
-        boolean hasState = fields.of(type).stream()
-                .anyMatch(state -> !Modifier.isPublic(state.field().getModifiers()));
+        boolean hasState = Property.stateOf(type).stream()
+                .flatMap(Property::fields)
+                .anyMatch(field -> !Modifier.isPublic(field.getModifiers()));
         return hasState && mapping.members().slots.isEmpty()
                 ? "its fields would stay empty; give it setters or a @JsonbCreator, or make it a record"
                 : null;

@@ -2,6 +2,7 @@ package io.outboxee.internal.payload;
 
 import static java.util.stream.Collectors.joining;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -31,6 +32,11 @@ public final class Types {
         return type instanceof GenericArrayType array
                 ? raw(array.getGenericComponentType()).arrayType()
                 : Object.class;
+    }
+
+    /** The wrapper of a primitive, and any other class as it is. */
+    static Class<?> boxed(Class<?> type) {
+        return type.isPrimitive() ? MethodType.methodType(type).wrap().returnType() : type;
     }
 
     /** The class, then its superclass and its interfaces, each followed by its own. An interface may come twice. */

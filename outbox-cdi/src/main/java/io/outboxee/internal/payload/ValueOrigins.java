@@ -9,6 +9,8 @@ import jakarta.json.JsonValue;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 final class ValueOrigins {
 
     private final Function<String, Optional<Object>> reader;
-    private final EventProperties properties;
+
     private final Subject subject;
 
     /** The function reads a payload as one class, through any upcasts, and is empty if it cannot. */
-    ValueOrigins(Function<String, Optional<Object>> reader, EventProperties properties, Subject subject) {
+    ValueOrigins(Function<String, Optional<Object>> reader, Subject subject) {
         this.reader = reader;
-        this.properties = properties;
+
         this.subject = subject;
     }
 
@@ -149,7 +151,7 @@ final class ValueOrigins {
             this.json = json;
             Object event = reader.apply(json.toString()).orElse(null);
             Ownership<Object> found = new Ownership<>();
-            collect(event, true, found, EventProperties.identitySet());
+            collect(event, true, found, Collections.newSetFromMap(new IdentityHashMap<>()));
             isReadable = event != null;
             namesSubject = found.ofSubject().isPresent();
             personal = scalars(found.ofSubject(), member -> true);
@@ -198,18 +200,18 @@ final class ValueOrigins {
     }
 
     private void collect(@Nullable Object value, boolean inherited, Ownership<Object> found, Set<Object> seen) {
-        Stream<?> content = value == null ? null : EventProperties.contentOf(value);
+        Stream<?> content = value == null ? null : Property.contentOf(value);
         if (content != null && seen.add(value)) {
             content.forEach(each -> collect(each, inherited, found, seen));
         } else if (value != null && Kind.of(value.getClass()) == Kind.BEAN && seen.add(value)) {
-            List<EventProperties.Member> members = properties.of(value.getClass());
+            List<Property> members = Property.erasableOf(value.getClass());
             boolean owned = found.enter(
                     inherited,
                     members.stream()
-                            .filter(EventProperties.Member::isSubject)
+                            .filter(Property::isSubject)
                             .flatMap(member -> scalars(member.valueIn(value), inner -> true).stream())
                             .map(subject::is));
-            for (EventProperties.Member member : members) {
+            for (Property member : members) {
                 Object inner = member.valueIn(value);
                 if (member.isPersonal() && owned && inner != null) {
                     found.add(inner);
@@ -220,26 +222,17 @@ final class ValueOrigins {
         }
     }
 
-    private List<String> scalars(@Nullable Object value, Predicate<EventProperties.Member> counts) {
-        return scalars(value, counts, EventProperties.identitySet()).stream()
+    private static List<String> scalars(@Nullable Object root, Predicate<Property> counts) {
+        return Property.valuesIn(root, (owner, property) -> counts.test(property)).stream()
+                .filter(value -> Kind.of(value.getClass()) != Kind.BEAN)
+                .flatMap(value -> value instanceof JsonValue json ? JsonPlaces.scalars(json) : Stream.of(textOf(value)))
                 .sorted()
                 .toList();
     }
 
-    private List<String> scalars(@Nullable Object value, Predicate<EventProperties.Member> counts, Set<Object> seen) {
-        if (value == null || value instanceof JsonValue) {
-            return value instanceof JsonValue json ? JsonPlaces.scalars(json).toList() : List.of();
-        }
-        Stream<?> content = Kind.of(value.getClass()) == Kind.BEAN
-                ? properties.of(value.getClass()).stream().filter(counts).map(member -> member.valueIn(value))
-                : EventProperties.contentOf(value);
-        if (content == null) {
-            // An array of primitives has no text of its own.
-            String inBrackets = Arrays.deepToString(new Object[] {value});
-            return List.of(inBrackets.substring(1, inBrackets.length() - 1));
-        }
-        return seen.add(value)
-                ? content.flatMap(each -> scalars(each, counts, seen).stream()).toList()
-                : List.of();
+    // An array of primitives has no text of its own.
+    private static String textOf(Object value) {
+        String inBrackets = Arrays.deepToString(new Object[] {value});
+        return inBrackets.substring(1, inBrackets.length() - 1);
     }
 }

@@ -1,6 +1,5 @@
 package io.outboxee.internal.payload;
 
-import io.outboxee.internal.payload.StateFields.State;
 import jakarta.json.JsonArray;
 import jakarta.json.JsonObject;
 import jakarta.json.JsonStructure;
@@ -22,25 +21,24 @@ import org.jspecify.annotations.Nullable;
 final class WrittenFields {
 
     private final PayloadCodec codec;
-    private final StateFields fields;
+
     private final Map<PropertyPath, Finding> findings = new LinkedHashMap<>();
 
-    private WrittenFields(PayloadCodec codec, StateFields fields) {
+    private WrittenFields(PayloadCodec codec) {
         this.codec = codec;
-        this.fields = fields;
     }
 
-    static List<Finding> missing(Object payload, String json, PayloadCodec codec, StateFields fields) {
-        WrittenFields walk = new WrittenFields(codec, fields);
+    static List<Finding> missing(Object payload, String json, PayloadCodec codec) {
+        WrittenFields walk = new WrittenFields(codec);
         walk.visit(PropertyPath.ROOT, payload, ParsedPayload.parse(json));
-        return walk.findings.values().stream().limit(Comparison.MAX_FINDINGS).toList();
+        return walk.findings.values().stream().limit(Finding.MOST).toList();
     }
 
     private void visit(PropertyPath path, @Nullable Object value, @Nullable JsonValue json) {
         if (value == null
                 || value instanceof JsonValue
                 || !(json instanceof JsonStructure)
-                || codec.mappings().isWrittenByApplication(value.getClass())) {
+                || codec.mappings().of(value.getClass()).isWrittenByApplication()) {
             return;
         }
         if (value instanceof Optional<?> optional) {
@@ -54,9 +52,10 @@ final class WrittenFields {
         } else if (json instanceof JsonObject object && Kind.of(value.getClass()) == Kind.BEAN) {
             visitFields(path, value, object);
         }
-        if (StateFields.isContainerWithFields(value)
-                && fields.of(value.getClass()).stream().anyMatch(state -> holdsSomething(state.valueIn(value)))) {
-            findings.putIfAbsent(path, Losses.ofContainerFields(path, value));
+        if (Comparison.isContainerWithFields(value)
+                && Property.stateOf(value.getClass()).stream()
+                        .anyMatch(state -> holdsSomething(state.valueIn(value)))) {
+            findings.putIfAbsent(path, Comparison.ofContainerFields(path, value));
         }
     }
 
@@ -82,35 +81,40 @@ final class WrittenFields {
 
     private void visitFields(PropertyPath path, Object owner, JsonObject json) {
         Map<String, JsonValue> unclaimed = new LinkedHashMap<>(json);
-        Map<State, Object> notFoundByName = new LinkedHashMap<>();
-        for (State state : fields.of(owner.getClass())) {
+        Map<Property, Object> notFoundByName = new LinkedHashMap<>();
+        for (Property state : Property.stateOf(owner.getClass())) {
             Object value = state.valueIn(owner);
             JsonValue member = claimByName(state, unclaimed);
-            if (value == null || !holdsSomething(value) || Mappings.changesHowItIsWritten(state.annotations())) {
+            if (value == null || !holdsSomething(value) || Property.isRewrittenBy(state.annotations())) {
                 continue;
             }
             if (member == null || member.equals(JsonValue.NULL)) {
                 notFoundByName.put(state, value);
             } else {
-                visit(path.property(state.field().getName()), value, member);
+                visit(path.property(state.name()), value, member);
             }
         }
-        // A getter may be named otherwise than its field, as isPaid() is for isPaid. Then the value itself must be
-        // there.
+        // A getter may have another name than its field, as isPaid() has for isPaid. Then the value must be there.
         notFoundByName.forEach((state, value) -> {
-            PropertyPath inner = path.property(state.field().getName());
+            PropertyPath inner = path.property(state.name());
             JsonValue written = unclaimed.isEmpty() ? null : writeAlone(value);
             if (written != null && unclaimed.values().remove(written)) {
                 visit(inner, value, written);
             } else {
-                findings.putIfAbsent(inner, Losses.ofUnwrittenField(inner, owner.getClass(), codec.mappings()));
+                String remedy =
+                        "give it a public getter, or make the class a record; if it is not meant to be sent, mark it @JsonbTransient";
+                findings.putIfAbsent(
+                        inner,
+                        new Finding(
+                                inner,
+                                "the field of " + owner.getClass().getName() + " is not written",
+                                Finding.remedy(codec.mappings(), remedy)));
             }
         });
     }
 
-    private @Nullable JsonValue claimByName(State state, Map<String, JsonValue> members) {
-        String name = state.explicitName()
-                .orElseGet(() -> codec.mappings().translate(state.field().getName()));
+    private @Nullable JsonValue claimByName(Property state, Map<String, JsonValue> members) {
+        String name = state.explicitName().orElseGet(() -> codec.mappings().translate(state.name()));
         String bare = Mappings.bare(name);
         return members.containsKey(name)
                 ? members.remove(name)

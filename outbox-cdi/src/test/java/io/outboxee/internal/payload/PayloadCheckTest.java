@@ -77,7 +77,7 @@ public class PayloadCheckTest {
                 .contains('"' + type + '"', loss, remedy)
                 .doesNotContain(SECRET);
         assertThat(warning.check.lossyTypes()).containsExactly(type);
-        for (int i = 0; i < 2 * ValueCheck.FIRST_VALUES; i++) {
+        for (int i = 0; i < 2 * PayloadCheck.FIRST_VALUES; i++) {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> refusing.fire(event))
                     .withMessageContainingAll(loss, "payload-check is refuse")
@@ -125,7 +125,7 @@ public class PayloadCheckTest {
     @Test
     void aPlainRecordIsNotReadBackAfterItsFirstValues() {
         assertThat(readBacks(Checked.listeningFor(REFUSE, PayloadCodec.standard(), Counted.class), new Counted(1)))
-                .isEqualTo(ValueCheck.FIRST_VALUES);
+                .isEqualTo(PayloadCheck.FIRST_VALUES);
     }
 
     @Test

@@ -81,6 +81,7 @@ public class ReadingTest {
             maybe    | 4294967297                            | maybe
             ratio    | 1e40                                  | ratio
             ratio    | 1e-60                                 | ratio
+            ratio    | "1e40"                                | ratio
             flag     | 1                                     | flag
             flag     | "yes"                                 | flag
             letter   | "abc"                                 | letter
