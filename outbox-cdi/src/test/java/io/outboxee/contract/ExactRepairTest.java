@@ -7,15 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.outboxee.PermanentFailure;
+import io.outboxee.internal.admin.ErrorCause;
 import io.outboxee.internal.admin.ErrorGroup;
+import io.outboxee.internal.admin.Fate;
 import io.outboxee.internal.admin.Finder;
+import io.outboxee.internal.admin.Match;
 import io.outboxee.internal.admin.Repairer;
 import io.outboxee.internal.admin.Repairer.Action;
 import io.outboxee.internal.admin.Snapshot;
-import io.outboxee.internal.store.admin.ErrorCause;
-import io.outboxee.internal.store.admin.Fate;
 import io.outboxee.internal.store.admin.IdSpan;
-import io.outboxee.internal.store.admin.Match;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -182,7 +182,8 @@ class ExactRepairTest extends SubscriptionContract {
         node.drain();
         Finder finder = admin().finder();
 
-        List<ErrorGroup> groups = finder.errors(IdSpan.newestFirst(all()), 1).found();
+        List<ErrorGroup> groups =
+                finder.errors(IdSpan.newestFirst(all()), windows -> windows < 1).found();
 
         assertThat(groups).extracting(ErrorGroup::count).containsExactly(3L, 2L);
         assertThat(groups.get(0).shared().thrownAt()).startsWith(getClass().getName());

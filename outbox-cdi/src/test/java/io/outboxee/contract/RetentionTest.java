@@ -118,7 +118,7 @@ class RetentionTest extends AdminContract {
 
         assertThat(inbox()).containsExactlyInAnyOrderElementsOf(tried.keySet());
         assertThat(statements)
-                .filteredOn(sql -> sql.contains("payload") && sql.contains("headers"))
+                .filteredOn(sql -> sql.contains("payload") && sql.contains("WHERE id "))
                 .as("reads of up to 500 payloads")
                 .hasSizeBetween(1, 2);
     }

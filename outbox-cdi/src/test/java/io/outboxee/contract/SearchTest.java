@@ -216,10 +216,11 @@ class SearchTest extends AdminContract {
         fail("d", null);
         Finder finder = admin().finder();
 
-        List<ErrorGroup> groups = finder.errors(IdSpan.newestFirst(all()), 1).found();
+        List<ErrorGroup> groups =
+                finder.errors(IdSpan.newestFirst(all()), windows -> windows < 1).found();
 
         assertThat(groups)
-                .extracting(ErrorGroup::count, ErrorGroup::newest)
+                .extracting(ErrorGroup::count, group -> group.newest().id())
                 .containsExactly(tuple(2L, id("b")), tuple(1L, id("d")), tuple(1L, id("c")));
         assertThat(finder.page(finder.select(failed(), groups.get(0).cause()), 10, 1)
                         .found())

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.outboxee.OutboxFilter;
 import io.outboxee.OutboxRow;
 import io.outboxee.Subscriptions;
+import io.outboxee.internal.admin.Fate;
+import io.outboxee.internal.admin.Match;
 import io.outboxee.internal.admin.StoreAdmin;
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.SchemaMode;
@@ -14,6 +16,8 @@ import io.outboxee.internal.row.Change;
 import io.outboxee.internal.row.InboundMarks;
 import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.row.ReceivedRow;
+import io.outboxee.internal.row.RowRef;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.ClaimRange;
 import io.outboxee.internal.store.ClaimRequest;
 import io.outboxee.internal.store.SubscriptionStore;
@@ -172,13 +176,17 @@ class SqlServerStatementsTest {
                 .hasSize(1);
         assertThat(admin.find(OutboxFilter.all().withEventId("bad").withCausedBy("x"), 10))
                 .isEmpty();
-        assertThat(admin.finder().errors(IdSpan.newestFirst(failed), 1).found()).hasSize(1);
+        assertThat(admin.finder()
+                        .errors(IdSpan.newestFirst(failed), windows -> windows < 1)
+                        .found())
+                .hasSize(1);
         assertThat(admin.finder().blockedKeys(10, name -> true)).hasSize(1);
 
         assertThat(admin.replay(failed)).isOne();
         assertThat(admin.discard(failed.withStatus(OutboxRow.Status.PENDING))).isEqualTo(2);
         assertThat(admin.purgeInbox(Duration.ZERO)).isOne();
-        assertThat(store.repair(null).fates(List.of(1L))).isEmpty();
+        assertThat(admin.repairer().fates(List.of(new Match(1, Status.FAILED, List.of(RowRef.inOutbox(1))))))
+                .containsOnlyKeys(Fate.FINISHED);
         subscriptions.pause("mail");
         assertThat(subscriptions.backfill("mail", Instant.EPOCH)).isEqualTo(4);
         assertThat(subscriptions.remove("mail")).isEqualTo(4);
@@ -195,7 +203,10 @@ class SqlServerStatementsTest {
         assertThat(admin.find(all, 10)).hasSize(4);
         assertThat(admin.find(narrow, 10)).hasSize(1);
         assertThat(admin.find(narrow.withEventId("bad"), 10)).hasSize(1);
-        assertThat(admin.finder().errors(IdSpan.newestFirst(all), 1).found()).hasSize(1);
+        assertThat(admin.finder()
+                        .errors(IdSpan.newestFirst(all), windows -> windows < 1)
+                        .found())
+                .hasSize(1);
         assertThat(admin.finder().blockedKeys(10, name -> true)).hasSize(1);
         assertThat(admin.replay(all)).isOne();
         assertThat(admin.discard(all.withStatus(OutboxRow.Status.PENDING).withEventId("bad")))

@@ -324,7 +324,8 @@ class SubscriptionSearchTest extends SubscriptionContract {
         TestNode node = withCopiesInAListenersOwnQueue();
         publish(event("in-the-outbox"));
         Finder finder = admin().finder();
-        List<ErrorGroup> groups = finder.errors(IdSpan.newestFirst(all()), 1).found();
+        List<ErrorGroup> groups =
+                finder.errors(IdSpan.newestFirst(all()), windows -> windows < 1).found();
 
         assertThat(subscriptionsOf(node).list())
                 .extracting(SubscriptionInfo::name, SubscriptionInfo::pending, SubscriptionInfo::failed)
@@ -375,13 +376,14 @@ class SubscriptionSearchTest extends SubscriptionContract {
         mixed();
         Finder finder = admin().finder();
 
-        List<ErrorGroup> groups = finder.errors(IdSpan.newestFirst(all()), 1).found();
+        List<ErrorGroup> groups =
+                finder.errors(IdSpan.newestFirst(all()), windows -> windows < 1).found();
         List<BlockedKey> keys = finder.blockedKeys(10, name -> true);
 
         assertThat(groups)
                 .extracting(
                         ErrorGroup::count,
-                        ErrorGroup::newest,
+                        group -> group.newest().id(),
                         group -> group.shared().subscription())
                 .containsExactly(tuple(2L, id("mail"), "mail"), tuple(1L, id("mail+audit"), "audit"));
         assertThat(finder.page(finder.select(failed(), groups.get(1).cause()), 10, 1)

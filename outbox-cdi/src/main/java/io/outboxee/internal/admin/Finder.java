@@ -6,12 +6,9 @@ import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.consume.Envelopes;
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
-import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.admin.BlockedKey;
 import io.outboxee.internal.store.admin.IdSpan;
-import io.outboxee.internal.store.admin.Match;
 import io.outboxee.internal.store.admin.Page;
-import io.outboxee.internal.store.admin.RowOutline;
 import io.outboxee.internal.store.admin.Search;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.admin.Selection;
@@ -19,12 +16,12 @@ import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
@@ -34,14 +31,12 @@ import org.jspecify.annotations.Nullable;
 /** Finds, counts and groups the rows of one store. */
 public final class Finder {
 
-    private static final int ROWS_IN_MEMORY = 500;
-
     private final SearchableStore store;
-    private final EventEnvelope.Decoder decoder;
+    private final Envelopes envelopes;
 
     public Finder(SearchableStore store, EventEnvelope.Decoder decoder) {
         this.store = store;
-        this.decoder = decoder;
+        envelopes = new Envelopes(store, decoder);
     }
 
     /**
@@ -53,10 +48,7 @@ public final class Finder {
         Registry registry = registry();
         String name = filter.subscription().orElse(null);
         if (name != null && registry.find(name).isEmpty()) {
-            Set<String> known = Roster.read(store.subscriptions()).names();
-            if (!known.contains(name)) {
-                throw new IllegalArgumentException(SubscriptionName.unknown(name, known));
-            }
+            Roster.read(store.subscriptions()).known(name, List.of());
         }
         List<Long> derived = new ArrayList<>();
         if (filter.eventId().isPresent()) {
@@ -77,41 +69,9 @@ public final class Finder {
 
     /** The first matches in a span. The predicate is given the windows read so far, and may stop it short. */
     public Page<Listed> list(Selection selection, IdSpan span, int limit, IntPredicate goOn) throws SQLException {
-        EventSearch search = new EventSearch(store.search(), selection, false);
         List<Listed> found = new ArrayList<>();
-        IdSpan rest = span;
-        for (int window = 0; rest != null && found.size() < limit && goOn.test(window); window++) {
-            Page<Match> step = search.next(rest, limit - found.size());
-            found.addAll(withRows(search, step.found()));
-            rest = step.rest();
-        }
-        found.sort(Comparator.comparing(listed -> listed.match().id(), span.order()));
+        IdSpan rest = new EventSearch(store.search(), selection, false).walk(span, limit, goOn, found::add);
         return new Page<>(found.subList(0, Math.min(limit, found.size())), rest);
-    }
-
-    /**
-     * Reads each event's first row. If that has finished or been copied since the event was found, the event is looked at
-     * again, because it may still match in another subscription.
-     */
-    private List<Listed> withRows(EventSearch search, List<Match> found) throws SQLException {
-        List<Listed> listed = new ArrayList<>();
-        List<Match> unread = found;
-        while (!unread.isEmpty()) {
-            Map<RowRef, RowState> rows =
-                    rows(unread.stream().map(match -> match.rows().get(0)).toList());
-            Set<Long> changed = new HashSet<>();
-            for (Match match : unread) {
-                RowState row = rows.get(match.rows().get(0));
-                if (row != null && row.status() == match.status()) {
-                    listed.add(new Listed(row, match));
-                } else {
-                    changed.add(match.id());
-                }
-            }
-            listed.removeIf(each -> changed.contains(each.match().id()));
-            unread = changed.isEmpty() ? List.of() : search.among(List.copyOf(changed));
-        }
-        return listed;
     }
 
     /**
@@ -120,28 +80,21 @@ public final class Finder {
      * because a discard would delete those for all of them.
      */
     public Counted count(Selection selection, IdSpan span) throws SQLException {
-        Status status = selection.status().orElse(null);
-        EventSearch search = new EventSearch(store.search(), selection, status != null);
+        boolean forAChange = selection.status().isPresent();
+        LongAdder count = new LongAdder();
         List<String> batches = new ArrayList<>();
         List<Match> batch = new ArrayList<>();
-        long count = 0;
-        IdSpan rest = span;
-        while (rest != null) {
-            Page<Match> step = search.next(rest, Search.WINDOW);
-            count += step.found().size();
-            rest = step.rest();
-            for (int i = 0; status != null && i < step.found().size(); i++) {
-                batch.add(step.found().get(i));
-                if (batch.size() == Snapshot.BATCH) {
-                    batches.add(Snapshot.pack(batch));
-                    batch.clear();
-                }
+        new EventSearch(store.search(), selection, forAChange).walk(span, Long.MAX_VALUE, windows -> true, event -> {
+            count.increment();
+            if (forAChange && batch.add(event.match()) && batch.size() == Snapshot.BATCH) {
+                batches.add(Snapshot.pack(batch));
+                batch.clear();
             }
-        }
+        });
         if (!batch.isEmpty()) {
             batches.add(Snapshot.pack(batch));
         }
-        return new Counted(count, new Snapshot(batches));
+        return new Counted(count.sum(), new Snapshot(batches));
     }
 
     /** The rows that match now. Those written while it looks are left out. */
@@ -150,49 +103,64 @@ public final class Finder {
                 .rows();
     }
 
-    /** Reads this many windows of failed rows, newest first, and groups them by cause, the largest group first. */
-    public Page<ErrorGroup> errors(IdSpan span, int windows) throws SQLException {
-        return errors(span, done -> done < windows);
-    }
-
-    /** The same for as many windows as the predicate allows. */
+    /**
+     * Groups the failed rows of a span that goes newest first by their cause, the largest group first. An event that has
+     * failed twice with the same cause in one subscription counts once.
+     */
     public Page<ErrorGroup> errors(IdSpan span, IntPredicate goOn) throws SQLException {
-        Selection failed = select(OutboxFilter.failed(), Selection.ANY_CAUSE);
-        List<RowOutline> failures = new ArrayList<>();
-        IdSpan rest = span;
-        for (int window = 0; rest != null && goOn.test(window); window++) {
-            Page<Long> step = store.search().next(failed, rest, Search.WINDOW);
-            store.search().outlines(failed, step.found()).stream()
-                    .filter(RowOutline::matches)
-                    .forEach(failures::add);
-            rest = step.rest();
-        }
-        return new Page<>(ErrorGroup.of(failures), rest);
+        Selection failed = select(OutboxFilter.failed(), null);
+        Map<ErrorCause, ErrorGroup> groups = new LinkedHashMap<>();
+        IdSpan rest = new EventSearch(store.search(), failed, false).walk(span, Long.MAX_VALUE, goOn, event -> {
+            Map<ErrorCause, RowState> causes = new HashMap<>();
+            event.rows().forEach(row -> causes.putIfAbsent(ErrorCause.of(row, failed.registry()), row));
+            causes.forEach((cause, row) -> groups.computeIfAbsent(
+                            cause.group(), shared -> new ErrorGroup(shared, row, new HashMap<>()))
+                    .messages()
+                    .merge(cause, 1L, Long::sum));
+        });
+        return new Page<>(
+                groups.values().stream()
+                        .sorted(Comparator.comparingLong(ErrorGroup::count).reversed())
+                        .toList(),
+                rest);
     }
 
-    /** The outbox row with this id, if it is still there, and every copy under it. */
+    /** The outbox row with this id, if it is still there, and every copy under it. They lack their payloads. */
     public List<RowState> deliveries(long id) throws SQLException {
-        return store.search()
-                .rows(store.search().outlines(List.of(id)).stream()
-                        .map(RowOutline::row)
-                        .toList());
+        return store.search().rowsOf(List.of(id));
     }
 
     /** The row that represents an event: the first of its rows that has its worst status. */
     public Optional<RowState> row(long id) throws SQLException {
-        EventSearch search = new EventSearch(store.search(), select(OutboxFilter.all(), null), false);
-        return EventSearch.worst(withRows(search, search.among(List.of(id))), Listed::match)
-                .map(Listed::row);
+        return event(select(OutboxFilter.all(), null), id).map(Listed::row);
     }
 
-    /** The event with this outbox id, as a replay or a discard takes it. */
-    Optional<Match> event(Selection all, long id) throws SQLException {
-        return EventSearch.worst(new EventSearch(store.search(), all, false).among(List.of(id)), match -> match);
+    /** The event with this outbox id. If the database has reused the id, that is the one with the worst status. */
+    Optional<Listed> event(Selection all, long id) throws SQLException {
+        return new EventSearch(store.search(), all, false)
+                .among(List.of(id), true).stream()
+                        .reduce((one, other) ->
+                                one.row().status().orWorse(other.row().status())
+                                                == one.row().status()
+                                        ? one
+                                        : other);
     }
 
     /** Reads the given rows, leaving out any that have been deleted. */
     public Map<RowRef, RowState> rows(List<RowRef> refs) throws SQLException {
-        return store.search().rows(refs).stream().collect(Collectors.toMap(RowState::ref, row -> row));
+        Map<RowRef, RowState> found = new HashMap<>();
+        for (List<RowRef> together :
+                refs.stream().collect(Collectors.groupingBy(RowRef::table)).values()) {
+            RowRef any = together.get(0);
+            store
+                    .table(any.table())
+                    .inTransaction(
+                            rows -> rows.read(together.stream().map(RowRef::id).toList()))
+                    .stream()
+                    .map(row -> row.in(any.queue()))
+                    .forEach(row -> found.put(row.ref(), row));
+        }
+        return found;
     }
 
     /**
@@ -231,19 +199,18 @@ public final class Finder {
         List<String> names = queue == null
                 ? registry.subscriptionsWanting(row.stored().eventType())
                 : List.of(registry.subscriptionOf(queue));
-        return new Envelopes(store, decoder)
-                .openAnyhow(
-                        Objects.requireNonNullElse(queue, Registry.OUTBOX),
-                        row.stored(),
-                        names.isEmpty() ? SubscriptionName.DEFAULT : names.get(0),
-                        row.stored().attempts());
+        return envelopes.openAnyhow(
+                row.ref().table(),
+                row.stored(),
+                names.isEmpty() ? SubscriptionName.DEFAULT : names.get(0),
+                row.stored().attempts());
     }
 
     public String eventId(RowState row) throws SQLException {
         String stored = row.stored().eventId();
         return stored != null
                 ? stored
-                : new Envelopes(store, decoder)
+                : envelopes
                         .openAnyhow(Registry.OUTBOX, row.stored(), SubscriptionName.DEFAULT, 0)
                         .eventId();
     }
@@ -251,20 +218,26 @@ public final class Finder {
     /** Gives the event id and row id of each row of {@link Search#withoutEventId}. That takes reading their payloads. */
     void forEachDerivedId(int fromBacklog, ObjLongConsumer<String> action) throws SQLException {
         List<Long> ids = store.search().withoutEventId(fromBacklog);
-        for (int from = 0; from < ids.size(); from += ROWS_IN_MEMORY) {
-            for (RowState row : store.search()
-                    .rows(ids.stream()
-                            .skip(from)
-                            .limit(ROWS_IN_MEMORY)
-                            .map(RowRef::inOutbox)
-                            .toList())) {
+        for (int from = 0; from < ids.size(); from += Snapshot.BATCH) {
+            List<Long> batch = ids.subList(from, Math.min(ids.size(), from + Snapshot.BATCH));
+            for (RowState row : store.table(Registry.OUTBOX).inTransaction(rows -> rows.read(batch))) {
                 action.accept(eventId(row), row.id());
             }
         }
     }
 
-    /** An event in a list: its first matching row, and references to all its matching rows. */
-    public record Listed(RowState row, Match match) {}
+    /** An event in a list, with its matching rows. The first stands for it. */
+    public record Listed(List<RowState> rows) {
+
+        public RowState row() {
+            return rows.get(0);
+        }
+
+        public Match match() {
+            return new Match(
+                    row().id(), row().status(), rows.stream().map(RowState::ref).toList());
+        }
+    }
 
     /** How many events match, and which. */
     public record Counted(long count, Snapshot rows) {}

@@ -2,17 +2,21 @@ package io.outboxee.internal.admin;
 
 import io.outboxee.OutboxFilter;
 import io.outboxee.internal.payload.PayloadCodec;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.InboxEntry;
 import io.outboxee.internal.store.admin.Page;
 import io.outboxee.internal.store.admin.SearchableStore;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Deletes what is old from one store, in short batches. Any number of nodes may do so at once. */
 public final class Purger {
@@ -83,12 +87,14 @@ public final class Purger {
     }
 
     private Set<String> unfinished(List<InboxEntry> entries, Set<String> derived) throws SQLException {
-        List<String> eventIds =
-                entries.stream().map(InboxEntry::eventId).distinct().toList();
+        Set<String> eventIds = entries.stream().map(InboxEntry::eventId).collect(Collectors.toSet());
         Set<String> unfinished = new HashSet<>(eventIds);
         unfinished.retainAll(derived);
         for (SearchableStore outbox : outboxes) {
-            unfinished.addAll(outbox.purge().unfinished(eventIds));
+            outbox.table(Registry.OUTBOX).inTransaction(rows -> rows.rowsOfEvents(eventIds)).stream()
+                    .filter(row -> row.status() != Status.PUBLISHED)
+                    .forEach(row ->
+                            unfinished.add(Objects.requireNonNull(row.stored().eventId())));
         }
         return unfinished;
     }

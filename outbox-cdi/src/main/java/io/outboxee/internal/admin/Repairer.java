@@ -4,11 +4,7 @@ import io.outboxee.internal.consume.order.KeyHeads;
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
-import io.outboxee.internal.store.admin.Fate;
-import io.outboxee.internal.store.admin.Match;
-import io.outboxee.internal.store.admin.Repair;
-import io.outboxee.internal.store.admin.RowOutline;
-import io.outboxee.internal.store.admin.Search;
+import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.subscription.registry.Registry;
@@ -16,19 +12,16 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiPredicate;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Replays and discards rows of one store, which were found beforehand. A replay goes oldest first. A discard goes newest
@@ -96,69 +89,53 @@ public final class Repairer {
     /** Counts the events by their {@link Fate}, which is the worst in the subscriptions that their rows were in. */
     public Map<Fate, Long> fates(List<Match> events) throws SQLException {
         Registry registry = store.subscriptions().registry();
-        Map<Long, Set<String>> subscriptions = new HashMap<>();
-        events.forEach(event -> event.rows()
-                .forEach(row -> subscriptions
-                        .computeIfAbsent(event.id(), unused -> new HashSet<>())
-                        .add(subscriptionOf(row, registry))));
-        // An outbox row stands for every subscription. A row may have been copied or moved since, so it is looked up
-        // again.
-        BiPredicate<Long, String> concerns = (id, subscription) ->
-                !Collections.disjoint(subscriptions.getOrDefault(id, Set.of()), List.of(Registry.OUTBOX, subscription));
-        Map<Target, Map<Long, Long>> unfinished = new HashMap<>();
-        for (RowOutline row : store.search().outlines(List.copyOf(subscriptions.keySet()))) {
-            if (row.status() != Status.PUBLISHED
-                    && concerns.test(row.outboxId(), subscriptionOf(row.row(), registry))) {
-                unfinished
-                        .computeIfAbsent(new Target(row.row().queue(), row.status()), unused -> new HashMap<>())
-                        .put(row.row().id(), row.outboxId());
-            }
-        }
-        Map<Long, Fate> fates = new HashMap<>();
-        for (Map.Entry<Target, Map<Long, Long>> each : unfinished.entrySet()) {
-            Map<Long, Fate> ofRows = store.repair(each.getKey().queue())
-                    .fates(List.copyOf(each.getValue().keySet()));
-            each.getValue()
-                    .forEach((row, id) -> fates.merge(
-                            id,
-                            ofRows.getOrDefault(row, Fate.WAITING),
-                            BinaryOperator.maxBy(Comparator.naturalOrder())));
-        }
-        for (RowState row : store.search()
-                .rows(subscriptions.keySet().stream()
-                        .filter(id -> !fates.containsKey(id))
-                        .map(RowRef::inOutbox)
-                        .toList())) {
-            boolean discarded = row.discardedFrom().stream().anyMatch(name -> concerns.test(row.id(), name));
-            fates.put(row.id(), discarded ? Fate.DISCARDED : Fate.FINISHED);
-        }
+        List<Long> ids = events.stream().map(Match::id).distinct().toList();
+        // The outbox rows are read again after the copies, or a discard between the two reads would look like a
+        // delivery.
+        Map<Long, List<RowState>> rows = Stream.concat(
+                        store.search().rowsOf(ids).stream(),
+                        store.table(Registry.OUTBOX).inTransaction(outbox -> outbox.read(ids)).stream())
+                .collect(Collectors.groupingBy(RowState::id));
         return events.stream()
                 .collect(Collectors.groupingBy(
-                        event -> fates.getOrDefault(event.id(), Fate.GONE), Collectors.counting()));
+                        event -> fateOf(event, rows.getOrDefault(event.id(), List.of()), registry),
+                        Collectors.counting()));
     }
 
-    private static String subscriptionOf(RowRef row, Registry registry) {
-        return registry.subscriptionOf(Objects.requireNonNullElse(row.queue(), Registry.OUTBOX));
+    /** An event's rows may have been copied or moved since it was found, so they are matched by their subscriptions. */
+    private static Fate fateOf(Match event, List<RowState> rows, Registry registry) {
+        List<String> subscriptions = event.rows().stream()
+                .map(row -> registry.subscriptionOf(row.table()))
+                .toList();
+        // An outbox row stands for every subscription.
+        Predicate<String> concerns = name -> subscriptions.contains(Registry.OUTBOX) || subscriptions.contains(name);
+        List<Fate> fates = new ArrayList<>();
+        for (RowState row : rows) {
+            if (row.status() != Status.PUBLISHED
+                    && concerns.test(registry.subscriptionOf(row.ref().table()))) {
+                Fate pending = row.stored().attempts() == 0 ? Fate.WAITING : Fate.RETRYING;
+                fates.add(row.status() == Status.FAILED ? Fate.FAILED : pending);
+            } else if (row.queue() == null) {
+                fates.add(row.discardedFrom().stream().anyMatch(concerns) ? Fate.DISCARDED : Fate.FINISHED);
+            }
+        }
+        return fates.isEmpty() ? Fate.GONE : Collections.max(fates);
     }
 
     // An event that has failed in one subscription may wait in another, and an outbox row may have been copied by now.
     private List<Match> followers(List<Match> events) throws SQLException {
-        Search search = store.search();
         Registry registry = store.subscriptions().registry();
         Set<RowRef> picked =
                 events.stream().flatMap(event -> event.rows().stream()).collect(Collectors.toSet());
-        List<RowState> rows = search.rows(
-                search.outlines(events.stream().map(Match::id).distinct().toList()).stream()
-                        .map(RowOutline::row)
-                        .filter(row -> row.queue() != null)
-                        .toList());
+        List<RowState> rows =
+                store.search().rowsOf(events.stream().map(Match::id).distinct().toList());
         Set<List<String>> freed = new HashSet<>();
         List<Match> followers = new ArrayList<>();
         for (RowState row :
                 rows.stream().sorted(Comparator.comparingLong(RowState::id)).toList()) {
             String key = row.stored().key();
-            if (key != null) {
-                List<String> line = List.of(registry.subscriptionOf(Objects.requireNonNull(row.queue())), key);
+            if (key != null && row.queue() != null) {
+                List<String> line = List.of(registry.subscriptionOf(row.ref().table()), key);
                 if (picked.contains(row.ref())) {
                     freed.add(line);
                 } else if (row.status() == Status.PENDING && freed.contains(line)) {
@@ -171,13 +148,14 @@ public final class Repairer {
 
     /** Returns the events of which a row, or a follower, was changed. */
     private List<Match> repair(Action action, List<Match> events, List<Match> followers) throws SQLException {
-        List<Match> all = new ArrayList<>(events);
-        all.addAll(followers);
         Set<RowRef> changed = new HashSet<>();
-        for (Map.Entry<Target, List<Long>> each : byTarget(all).entrySet()) {
-            for (long id : change(action, each.getKey(), each.getValue())) {
-                changed.add(new RowRef(each.getKey().queue(), id));
-            }
+        for (Map.Entry<Target, List<RowRef>> each :
+                byTarget(Stream.concat(events.stream(), followers.stream())).entrySet()) {
+            List<Long> ids = change(
+                    action,
+                    each.getKey(),
+                    each.getValue().stream().map(RowRef::id).toList());
+            each.getValue().stream().filter(row -> ids.contains(row.id())).forEach(changed::add);
         }
         wake.run();
         Predicate<Match> wasChanged = event -> !Collections.disjoint(changed, event.rows());
@@ -192,31 +170,28 @@ public final class Repairer {
      * Groups the rows by statement. Pending rows come first, and among them the outbox's, so that a discard deletes
      * waiting rows before the rows that block them.
      */
-    private static Map<Target, List<Long>> byTarget(List<Match> events) {
-        Map<Target, List<Long>> ids =
-                new TreeMap<>(Comparator.comparing((Target target) -> target.status() != Status.PENDING)
-                        .thenComparing(target -> Objects.requireNonNullElse(target.queue(), Registry.OUTBOX))
-                        .thenComparing(Target::status));
-        for (Match event : events) {
-            for (RowRef row : event.rows()) {
-                ids.computeIfAbsent(new Target(row.queue(), event.status()), unused -> new ArrayList<>())
-                        .add(row.id());
-            }
-        }
-        return ids;
+    private static Map<Target, List<RowRef>> byTarget(Stream<Match> events) {
+        Map<Target, List<RowRef>> rows =
+                new TreeMap<>(Comparator.comparing(Target::status).thenComparing(Target::queue));
+        events.forEach(event -> event.rows()
+                .forEach(row -> rows.computeIfAbsent(
+                                new Target(row.table(), event.status()), unused -> new ArrayList<>())
+                        .add(row)));
+        return rows;
     }
 
     private List<Long> change(Action action, Target target, List<Long> ids) throws SQLException {
-        Repair repair = store.repair(target.queue());
         if (action == Action.REPLAY) {
-            return repair.replay(ids);
+            return store.replay(target.queue(), ids);
         }
-        String queue = Objects.requireNonNullElse(target.queue(), Registry.OUTBOX);
-        boolean blocks = store.subscriptions().registry().blocksOnFailure(queue, blocksOnFailure);
-        Set<String> keys = repair.keysOf(ids);
-        List<Long> deleted = repair.discard(ids, target.status());
-        KeyHeads.release(store.table(queue), keys, blocks);
-        return deleted;
+        boolean blocks = store.subscriptions().registry().blocksOnFailure(target.queue(), blocksOnFailure);
+        List<StoredRow> deleted = store.discard(target.queue(), ids, target.status()).stream()
+                .map(RowState::stored)
+                .toList();
+        Set<String> keys =
+                deleted.stream().map(StoredRow::key).filter(Objects::nonNull).collect(Collectors.toSet());
+        KeyHeads.release(store.table(target.queue()), keys, blocks);
+        return deleted.stream().map(StoredRow::id).toList();
     }
 
     /** What can be done about a row. */
@@ -238,5 +213,5 @@ public final class Repairer {
     }
 
     /** The rows that one statement changes. */
-    private record Target(@Nullable String queue, Status status) {}
+    private record Target(String queue, Status status) {}
 }

@@ -5,7 +5,6 @@ import io.outboxee.internal.consume.Task;
 import io.outboxee.internal.consume.Tasks;
 import io.outboxee.internal.log.LogText;
 import java.lang.System.Logger.Level;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -39,13 +38,13 @@ public final class Retention {
     private void round() {
         String name = "Retention on " + LogText.quote(admin.name());
         try {
-            long rows = published == null ? 0 : admin.purger().published(published);
-            long entries = inbox == null ? 0 : admin.purger().inbox(inbox);
+            long rows = published == null ? 0 : admin.purgePublished(published);
+            long entries = inbox == null ? 0 : admin.purgeInbox(inbox);
             failing = false;
             LOG.log(Level.DEBUG, name + " deleted " + rows + " published rows and " + entries + " inbox entries");
         } catch (CancellationException stopping) {
             LOG.log(Level.DEBUG, name + " was stopped");
-        } catch (SQLException | RuntimeException failure) {
+        } catch (RuntimeException failure) {
             // An interrupt means that the application stops.
             LOG.log(
                     failing || Thread.currentThread().isInterrupted() ? Level.DEBUG : Level.WARNING,

@@ -1,6 +1,7 @@
 package io.outboxee.internal.admin;
 
 import io.outboxee.SubscriptionInfo;
+import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.consume.EngineStatus;
 import io.outboxee.internal.store.Backlog;
 import io.outboxee.internal.store.Backlogs;
@@ -30,10 +31,15 @@ record Roster(Registry registry, Set<String> withCopies) {
         return new Roster(store.registry(), store.queuesWithCopies());
     }
 
-    Set<String> names() {
+    /** Throws {@link IllegalArgumentException} unless this is the name of a subscription here, or among the others. */
+    String known(String name, List<String> others) {
         Set<String> names = new TreeSet<>(registry.names());
+        names.addAll(others);
         withCopies.forEach(queue -> names.add(registry.subscriptionOf(queue)));
-        return names;
+        if (!names.contains(name)) {
+            throw new IllegalArgumentException(SubscriptionName.unknown(name, names));
+        }
+        return name;
     }
 
     /** The queues of a subscription: those that are registered for it, and any others that still have its copies. */

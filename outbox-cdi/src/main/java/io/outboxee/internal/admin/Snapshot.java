@@ -3,7 +3,6 @@ package io.outboxee.internal.admin;
 import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.Status;
-import io.outboxee.internal.store.admin.Match;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;

@@ -12,7 +12,6 @@ import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Work;
-import io.outboxee.internal.store.admin.Match;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.admin.Selection;
 import java.sql.SQLException;
@@ -63,10 +62,6 @@ public final class StoreAdmin implements OutboxAdmin {
 
     public Repairer repairer() {
         return repairer;
-    }
-
-    Purger purger() {
-        return purger;
     }
 
     @Override
@@ -158,7 +153,7 @@ public final class StoreAdmin implements OutboxAdmin {
             List<Match> picked = new ArrayList<>();
             Selection all = finder.select(OutboxFilter.all(), null);
             for (long id : ids) {
-                finder.event(all, id).ifPresent(picked::add);
+                finder.event(all, id).ifPresent(event -> picked.add(event.match()));
             }
             LongAdder changed = new LongAdder();
             repairer.repair(action, picked, events -> changed.add(events.size()));

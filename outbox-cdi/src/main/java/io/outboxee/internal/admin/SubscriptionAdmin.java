@@ -277,12 +277,12 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     private String known(String given) throws SQLException {
         String name = SubscriptionName.checked(given);
-        Set<String> names = Roster.read(store).names();
-        node.subscribers().forEach(each -> names.add(each.subscription()));
-        if (!names.contains(name)) {
-            throw new IllegalArgumentException(SubscriptionName.unknown(name, names));
-        }
-        return name;
+        return Roster.read(store)
+                .known(
+                        name,
+                        node.subscribers().stream()
+                                .map(Subscriber::subscription)
+                                .toList());
     }
 
     private SubscriptionState registered(String given) throws SQLException {

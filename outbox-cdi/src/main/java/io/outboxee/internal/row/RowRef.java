@@ -14,4 +14,9 @@ public record RowRef(@Nullable String queue, long id) {
     public static RowRef inOutbox(long id) {
         return new RowRef(null, id);
     }
+
+    /** The name by which a store knows its table: its queue, or {@link Registry#OUTBOX}. */
+    public String table() {
+        return queue == null ? "" : queue;
+    }
 }

@@ -34,6 +34,11 @@ public record RowState(
         return queue == null ? stored.id() : stored.outboxId();
     }
 
+    /** What an outbox row has in common with its copies. The event id is part of it, as a database may reuse an id. */
+    public String event() {
+        return stored.outboxId() + " " + stored.eventId();
+    }
+
     public Phase phase(Instant now) {
         if (status != Status.PENDING) {
             return status == Status.FAILED ? Phase.FAILED : Phase.PUBLISHED;

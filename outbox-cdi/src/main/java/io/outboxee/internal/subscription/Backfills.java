@@ -102,12 +102,7 @@ public final class Backfills {
                 .map(RowState::stored)
                 .forEach(row -> registry.copyFor(subscription, row).ifPresent(copy -> wanted.put(row, copy)));
         if (!wanted.isEmpty()) {
-            reuseWaitingCopies(
-                    rows,
-                    subscription,
-                    wanted,
-                    history.get(0).id(),
-                    history.get(history.size() - 1).id());
+            reuseWaitingCopies(rows, subscription, wanted, history);
             rows.adopt(List.copyOf(wanted.keySet()));
             rows.copy(List.copyOf(wanted.values()), now);
         }
@@ -155,23 +150,20 @@ public final class Backfills {
      * backfill does, so the others are added to its note. A copy that is leased cannot be reused.
      */
     private static void reuseWaitingCopies(
-            RowOperations rows, String subscription, Map<StoredRow, Copy> wanted, long first, long last)
+            RowOperations rows, String subscription, Map<StoredRow, Copy> wanted, List<RowState> history)
             throws SQLException {
+        long last = history.get(history.size() - 1).id();
         Map<String, StoredRow> waiting = new HashMap<>();
-        rows.copiesBetween(List.of(subscription), first - 1, last, Integer.MAX_VALUE).stream()
+        rows.copiesBetween(List.of(subscription), history.get(0).id() - 1, last, Integer.MAX_VALUE).stream()
                 .filter(copy -> copy.claimedBy() == null)
-                .forEach(copy -> waiting.put(eventOf(copy.stored()), copy.stored()));
-        for (Map.Entry<StoredRow, Copy> each : List.copyOf(wanted.entrySet())) {
-            StoredRow copy = waiting.get(eventOf(each.getKey()));
-            if (copy != null && rows.of(subscription).replaceNote(copy, widened(copy, each.getValue()))) {
-                wanted.remove(each.getKey());
+                .forEach(copy -> waiting.put(copy.event(), copy.stored()));
+        for (RowState row : history) {
+            StoredRow copy = waiting.get(row.event());
+            Copy made = wanted.get(row.stored());
+            if (copy != null && made != null && rows.of(subscription).replaceNote(copy, widened(copy, made))) {
+                wanted.remove(row.stored());
             }
         }
-    }
-
-    /** What an outbox row has in common with its copies. The event id is part of it, as a database may reuse an id. */
-    static String eventOf(StoredRow row) {
-        return row.outboxId() + " " + row.eventId();
     }
 
     /**

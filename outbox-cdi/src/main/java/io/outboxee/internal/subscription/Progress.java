@@ -182,7 +182,7 @@ public final class Progress {
         if (hasFailedHere(row)) {
             return Optional.of(describe(row) + " is FAILED");
         }
-        String queue = Objects.requireNonNullElse(row.queue(), Registry.OUTBOX);
+        String queue = row.ref().table();
         if (row.claimedBy() != null || !registry.blocksOnFailure(queue, blocksOnFailure)) {
             return Optional.empty();
         }

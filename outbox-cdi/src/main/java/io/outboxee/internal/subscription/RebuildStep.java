@@ -71,11 +71,10 @@ final class RebuildStep {
                 : Math.max(rebuild.cursor() + 1, copies.get(copies.size() - 1).id() - 1);
         Map<String, List<RowState>> waiting = copies.stream()
                 .filter(copy -> copy.id() <= last && !owedToUs(copy).isEmpty())
-                .collect(Collectors.groupingBy(
-                        copy -> Backfills.eventOf(copy.stored()), LinkedHashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(copy -> copy.event(), LinkedHashMap::new, Collectors.toList()));
         List<Event> events = new ArrayList<>();
         for (RowState row : next.stream().filter(each -> each.id() <= last).toList()) {
-            List<RowState> its = Objects.requireNonNullElse(waiting.remove(Backfills.eventOf(row.stored())), List.of());
+            List<RowState> its = Objects.requireNonNullElse(waiting.remove(row.event()), List.of());
             // A row that seems unfinished, yet has copies, may have been published between the two reads.
             RowState current = row.status() == Status.PUBLISHED || its.isEmpty()
                     ? row
@@ -91,7 +90,7 @@ final class RebuildStep {
                 events.stream().flatMap(event -> event.copies.stream()).toList();
         for (RowState copy : replaced) {
             if (copy.claimedBy() != null && !copy.claimedBy().equals(Copy.OF_A_DEAD_NODE)) {
-                return waitFor(queueOf(copy));
+                return waitFor(copy.ref().table());
             }
         }
         Map<StoredRow, Copy> copied = copy(events);
@@ -163,7 +162,7 @@ final class RebuildStep {
                 }
                 Copy copy = new Copy(source.stored().id(), subscription, note);
                 copied.put(source.stored(), copy);
-                bySource.computeIfAbsent(queueOf(source), unused -> new ArrayList<>())
+                bySource.computeIfAbsent(source.ref().table(), unused -> new ArrayList<>())
                         .add(copy);
             }
         }
@@ -180,13 +179,13 @@ final class RebuildStep {
             List<String> ours = owedToUs(copy);
             if (ours.size() == owed(copy).size()) {
                 forNobody
-                        .computeIfAbsent(queueOf(copy), unused -> new ArrayList<>())
+                        .computeIfAbsent(copy.ref().table(), unused -> new ArrayList<>())
                         .add(copy.stored().id());
             } else {
                 DeliveryNote note = DeliveryNote.parse(copy.stored().delivery());
                 List<String> done =
                         Stream.concat(note.done().stream(), ours.stream()).toList();
-                requireUnchanged(outbox.of(queueOf(copy)).replaceNote(copy.stored(), note.withDone(done)));
+                requireUnchanged(outbox.of(copy.ref().table()).replaceNote(copy.stored(), note.withDone(done)));
             }
         }
         for (Map.Entry<String, List<Long>> each : forNobody.entrySet()) {
@@ -206,7 +205,7 @@ final class RebuildStep {
     private List<String> owed(RowState copy) {
         DeliveryNote note = DeliveryNote.parse(copy.stored().delivery());
         Stream<String> named = note.madeFor().isEmpty() || note.madeFor().contains(Registration.ANY)
-                ? registry.listenersIn(registry.subscriptionOf(queueOf(copy)))
+                ? registry.listenersIn(registry.subscriptionOf(copy.ref().table()))
                         .filter(each -> each.stillHears(copy.stored().eventType()))
                         .map(RegisteredListener::id)
                 : note.madeFor().stream();
@@ -220,15 +219,11 @@ final class RebuildStep {
     private List<String> owedToUs(RowState copy) {
         return owed(copy).stream()
                 .filter(id -> ids.contains(id)
-                        || (queueOf(copy).equals(subscription)
+                        || (copy.ref().table().equals(subscription)
                                 && Registration.isListener(id)
                                 && registry.listeners().stream()
                                         .noneMatch(each -> each.id().equals(id))))
                 .toList();
-    }
-
-    private static String queueOf(RowState row) {
-        return Objects.requireNonNullElse(row.queue(), Registry.OUTBOX);
     }
 
     /**

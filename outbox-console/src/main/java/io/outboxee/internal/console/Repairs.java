@@ -2,14 +2,14 @@ package io.outboxee.internal.console;
 
 import static jakarta.servlet.http.HttpServletResponse.SC_CONFLICT;
 
+import io.outboxee.internal.admin.Fate;
 import io.outboxee.internal.admin.Finder;
+import io.outboxee.internal.admin.Match;
 import io.outboxee.internal.admin.Repairer.Action;
 import io.outboxee.internal.admin.Snapshot;
 import io.outboxee.internal.admin.StoreAdmin;
 import io.outboxee.internal.store.Work;
-import io.outboxee.internal.store.admin.Fate;
 import io.outboxee.internal.store.admin.IdSpan;
-import io.outboxee.internal.store.admin.Match;
 import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ final class Repairs {
         return rows.batches().stream()
                 .flatMap(batch -> Snapshot.unpack(batch).stream())
                 .mapToLong(event -> event.rows().stream()
-                        .map(row -> registry.subscriptionOf(Objects.requireNonNullElse(row.queue(), Registry.OUTBOX)))
+                        .map(row -> registry.subscriptionOf(row.table()))
                         .distinct()
                         .count())
                 .sum();

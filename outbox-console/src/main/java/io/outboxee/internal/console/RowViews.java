@@ -2,6 +2,7 @@ package io.outboxee.internal.console;
 
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.admin.Finder;
+import io.outboxee.internal.admin.Match;
 import io.outboxee.internal.admin.Snapshot;
 import io.outboxee.internal.console.statistics.Cluster;
 import io.outboxee.internal.console.statistics.RunningCall;
@@ -12,7 +13,6 @@ import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
-import io.outboxee.internal.store.admin.Match;
 import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package io.outboxee.internal.console;
 import static jakarta.servlet.http.HttpServletResponse.SC_NOT_FOUND;
 
 import io.outboxee.OutboxAdmin;
+import io.outboxee.internal.admin.ErrorCause;
 import io.outboxee.internal.admin.ErrorGroup;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.console.statistics.Cluster;
@@ -10,7 +11,6 @@ import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.admin.BlockedKey;
-import io.outboxee.internal.store.admin.ErrorCause;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.Page;
 import io.outboxee.internal.store.jdbc.Database;
@@ -121,13 +121,9 @@ final class Searches {
                 new IdSpan(fields.id("idAbove").orElse(0L), fields.id("idBelow").orElse(Long.MAX_VALUE), true);
         fields.refuseOthers();
         Page<ErrorGroup> step = finder.errors(span, upTo(WINDOWS_PER_GROUPING));
-        List<ErrorGroup> largest = step.found().stream().limit(MOST_LISTED).toList();
-        Map<RowRef, RowState> newest =
-                finder.rows(largest.stream().map(ErrorGroup::example).toList());
         List<JsonOut> groups = new ArrayList<>();
-        for (ErrorGroup group : largest) {
-            RowState example = newest.get(group.example());
-            groups.add(group(group).with("newest", example == null ? null : views.summary(example)));
+        for (ErrorGroup group : step.found().stream().limit(MOST_LISTED).toList()) {
+            groups.add(group(group).with("newest", views.summary(group.newest())));
         }
         long others = step.found().stream()
                 .skip(MOST_LISTED)
@@ -144,7 +140,7 @@ final class Searches {
         return JsonOut.object()
                 .with("cause", group.cause())
                 .with("count", group.count())
-                .with("subscription", views.subscriptionOf(group.example()))
+                .with("subscription", views.subscriptionOf(group.newest().ref()))
                 .with("subscriber", shared.subscriber())
                 .with("exception", shared.exception())
                 .with("thrownAt", shared.thrownAt())

@@ -9,6 +9,7 @@ import io.outboxee.internal.console.statistics.NodeReport;
 import io.outboxee.internal.console.statistics.Sample;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Sql;
+import io.outboxee.internal.store.jdbc.queue.CopyTable;
 import io.outboxee.internal.subscription.registry.RegisteredListener;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -130,13 +131,15 @@ final class SubscriptionViews {
         List<JsonOut> away = new ArrayList<>();
         for (RegisteredListener listener :
                 up.registry().listenersIn(subscription).filter(presence::isAway).toList()) {
-            long waiting = outbox.on(outbox.table().deliveries())
-                    .of(listener.ownQueue())
-                    .inOwnTransaction(session -> session.numbers(Sql.of(
-                                    "SELECT COUNT(*) FROM (?) seen",
-                                    session.dialect()
-                                            .first(StatusMonitor.QUICK_ROWS, "id", session.fromPending("1 = 1"))))
-                            .get(0));
+            long waiting = outbox.inOwnTransaction(session -> session.numbers(Sql.of(
+                            "SELECT COUNT(*) FROM (?) seen",
+                            session.dialect()
+                                    .first(
+                                            StatusMonitor.QUICK_ROWS,
+                                            "id",
+                                            CopyTable.queue(session, listener.ownQueue())
+                                                    .fromPending("1 = 1"))))
+                    .get(0));
             away.add(JsonOut.object()
                     .with("listener", listener.id())
                     .with("waiting", waiting)

@@ -1,6 +1,6 @@
 package io.outboxee.internal.console;
 
-import io.outboxee.internal.store.admin.ErrorCause;
+import io.outboxee.internal.admin.ErrorCause;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -3,8 +3,8 @@ package io.outboxee.internal.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.outboxee.internal.admin.ErrorCause;
 import io.outboxee.internal.console.Variants.Variant;
-import io.outboxee.internal.store.admin.ErrorCause;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

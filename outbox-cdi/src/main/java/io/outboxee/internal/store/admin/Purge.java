@@ -3,7 +3,6 @@ package io.outboxee.internal.store.admin;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 
 /** Deletes one batch of old published rows or inbox entries. Several nodes may safely delete the same batch. */
 public interface Purge {
@@ -19,9 +18,6 @@ public interface Purge {
 
     /** The oldest inbox entries made from one instant and before another. */
     List<InboxEntry> inboxEntries(Instant from, Instant cutoff, int limit) throws SQLException;
-
-    /** Returns the given event ids that belong to a pending or failed outbox row, or to a copy. */
-    Set<String> unfinished(List<String> eventIds) throws SQLException;
 
     /**
      * Deletes inbox entries, and counts them. An entry stays if it has been purged and written again since it was read.

@@ -1,7 +1,6 @@
 package io.outboxee.internal.store.admin;
 
 import io.outboxee.OutboxFilter;
-import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
@@ -19,16 +18,15 @@ public interface Search {
     /** Looks at this many rows, and gives the outbox ids that may have a matching one, each once and in the span's order. */
     Page<Long> next(Selection selection, IdSpan span, int rows) throws SQLException;
 
-    /** Every outbox row and copy that has one of these outbox ids, and whether it matches. */
-    List<RowOutline> outlines(Selection selection, List<Long> outboxIds) throws SQLException;
+    /** Every outbox row and copy that has one of these outbox ids. */
+    List<Candidate> candidates(Selection selection, List<Long> outboxIds, boolean withPayloads) throws SQLException;
 
-    /** The same with no condition to match. */
-    default List<RowOutline> outlines(List<Long> outboxIds) throws SQLException {
-        return outlines(new Selection(OutboxFilter.all(), null, List.of(), Registry.EMPTY), outboxIds);
+    /** The same with no condition to meet, and no payloads. */
+    default List<RowState> rowsOf(List<Long> outboxIds) throws SQLException {
+        return candidates(new Selection(OutboxFilter.all(), null, List.of(), Registry.EMPTY), outboxIds, false).stream()
+                .map(Candidate::row)
+                .toList();
     }
-
-    /** Reads rows in full, leaving out any that have been deleted. */
-    List<RowState> rows(List<RowRef> refs) throws SQLException;
 
     /**
      * The keys that have rows parked behind a failed one, those with the most first.
@@ -42,4 +40,7 @@ public interface Search {
      * many of those at the head of its backlog.
      */
     List<Long> withoutEventId(int fromBacklog) throws SQLException;
+
+    /** A row, and whether it meets the selection. That leaves aside its subscription, its headers and its error's cause. */
+    record Candidate(RowState row, boolean meets) {}
 }

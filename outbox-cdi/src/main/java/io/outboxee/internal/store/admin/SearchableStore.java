@@ -1,11 +1,13 @@
 package io.outboxee.internal.store.admin;
 
 import io.outboxee.OutboxCounts;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.StoreDescription;
 import java.sql.SQLException;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** A store that keeps its rows for operators. Each call commits by itself, apart from any transaction of the caller's. */
 public interface SearchableStore extends Store {
@@ -23,8 +25,15 @@ public interface SearchableStore extends Store {
 
     Search search();
 
-    /** Replays and discards the copies in a queue or, given null, the rows of the outbox. */
-    Repair repair(@Nullable String queue);
+    /**
+     * Replays those of a queue's or the outbox's rows that have failed, and returns their ids. Each keeps its note, so the
+     * listeners that have handled it are not called again. It becomes due rather than fresh, so that a large replay shares
+     * each claim with new events instead of holding them up.
+     */
+    List<Long> replay(String queue, List<Long> ids) throws SQLException;
+
+    /** Deletes those of a queue's or the outbox's rows that still have this status and are not leased, and returns them. */
+    List<RowState> discard(String queue, List<Long> ids, Status status) throws SQLException;
 
     Purge purge();
 }

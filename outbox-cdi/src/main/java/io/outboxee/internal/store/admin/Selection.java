@@ -10,14 +10,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which rows a search is after. The filter's ids are left to an {@link IdSpan}.
  *
- * @param cause if given, only rows whose error has this {@link ErrorCause#variantId} or {@link ErrorCause#groupId()}
+ * @param cause if given, the id of the group or the variant that a row's error must belong to
  * @param derived rows of LaraFly's whose derived event id is the filter's
  * @param registry tells which subscription each queue of copies belongs to
  */
 public record Selection(OutboxFilter filter, @Nullable String cause, List<Long> derived, Registry registry) {
-
-    /** A cause that matches every row, and still makes the search read each row's cause. */
-    public static final String ANY_CAUSE = "*";
 
     public Optional<Status> status() {
         return filter.status().map(status -> Status.valueOf(status.name()));

@@ -31,16 +31,15 @@ public final class Database {
 
     private final Source source;
     private final TableName table;
-    private final @Nullable String subscription;
+
     private final Duration limit;
 
     /** Touches no database. The executor is the {@link Connector}'s. */
     public Database(DataSource dataSource, TableName table, Duration timeout, Clock clock, Executor executor) {
-        this(new Source(dataSource, new Connector(dataSource, executor), table, timeout, clock), table, null, timeout);
+        this(new Source(dataSource, new Connector(dataSource, executor), table, timeout, clock), table, timeout);
     }
 
-    private Database(Source source, TableName table, @Nullable String subscription, Duration limit) {
-        this.subscription = subscription;
+    private Database(Source source, TableName table, Duration limit) {
         this.source = source;
         this.table = table;
         this.limit = limit;
@@ -48,22 +47,17 @@ public final class Database {
 
     /** Another table of the same data source. */
     public Database on(TableName other) {
-        return new Database(source, other, null, limit);
-    }
-
-    /** One subscription's rows of this table, which is that of the copies. */
-    public Database of(String name) {
-        return new Database(source, table, name, limit);
+        return new Database(source, other, limit);
     }
 
     /** Raises the time limit, for long work. Getting a connection keeps the usual limit. */
     public Database allowing(Duration atLeast) {
-        return atLeast.compareTo(limit) > 0 ? new Database(source, table, subscription, atLeast) : this;
+        return atLeast.compareTo(limit) > 0 ? new Database(source, table, atLeast) : this;
     }
 
     /** Lowers the time limit, for work that is better retried than waited for. */
     public Database within(Duration atMost) {
-        return atMost.compareTo(limit) < 0 ? new Database(source, table, subscription, atMost) : this;
+        return atMost.compareTo(limit) < 0 ? new Database(source, table, atMost) : this;
     }
 
     public TableName table() {
@@ -210,7 +204,7 @@ public final class Database {
 
     private Session session(Loan loan) throws SQLException {
         Locations locations = source.locations;
-        return new Session(loan, known(loan).dialect(), locations, locations.of(table), subscription);
+        return new Session(loan, known(loan).dialect(), locations, locations.of(table), null);
     }
 
     /**

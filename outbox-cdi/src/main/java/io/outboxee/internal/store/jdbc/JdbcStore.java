@@ -5,6 +5,8 @@ import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.StoreSettings;
 import io.outboxee.internal.row.ColumnText;
 import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Erasure;
 import io.outboxee.internal.store.Heartbeats;
@@ -14,11 +16,11 @@ import io.outboxee.internal.store.StoreDescription;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.SubscriptionStore;
 import io.outboxee.internal.store.admin.Purge;
-import io.outboxee.internal.store.admin.Repair;
 import io.outboxee.internal.store.admin.Search;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.jdbc.connection.Connector;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.queue.CopyTable;
 import io.outboxee.internal.store.jdbc.queue.JdbcRowTable;
 import io.outboxee.internal.store.jdbc.queue.LaraFlyRows;
 import io.outboxee.internal.store.jdbc.schema.Inspection;
@@ -45,7 +47,6 @@ import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The outbox and inbox tables of one data source. Only the methods of {@link StoreWriter} may be called inside a
@@ -212,8 +213,15 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public Repair repair(@Nullable String queue) {
-        return new JdbcRepair(database, queue, registry, clock);
+    public List<Long> replay(String queue, List<Long> ids) throws SQLException {
+        return database.inOwnTransaction(
+                session -> JdbcRepair.replay(CopyTable.queue(session, queue), ids, clock.instant()));
+    }
+
+    @Override
+    public List<RowState> discard(String queue, List<Long> ids, Status status) throws SQLException {
+        return database.inOwnTransaction(session ->
+                session.atomically(() -> JdbcRepair.discard(session, queue, ids, status, registry, clock.instant())));
     }
 
     @Override

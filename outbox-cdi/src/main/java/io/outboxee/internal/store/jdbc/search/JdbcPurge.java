@@ -21,26 +21,16 @@ import io.outboxee.internal.store.jdbc.subscriptions.HistoryTable;
 import io.outboxee.internal.store.jdbc.subscriptions.RegistryTable;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** {@link Purge} in SQL. */
-public final class JdbcPurge implements Purge {
+public record JdbcPurge(Database database, RegistryTable registry) implements Purge {
 
     private static final int VALUES_PER_STATEMENT = 500;
     private static final Sql IS_PUBLISHED = Sql.of("status = 'PUBLISHED'");
-
-    private final Database database;
-    private final RegistryTable registry;
-
-    public JdbcPurge(Database database, RegistryTable registry) {
-        this.database = database;
-        this.registry = registry;
-    }
 
     // The time of publishing has no index. But a row is stored before it is published, and ids rise with the time of
     // storing. So the walk by id can end at a batch whose rows were all stored after the cutoff.
@@ -117,32 +107,6 @@ public final class JdbcPurge implements Purge {
                             row.getString(2),
                             Objects.requireNonNullElse(row.getString(3), row.getString(2)),
                             Objects.requireNonNullElse(UtcText.parse(row.getString(4)), from)));
-        });
-    }
-
-    @Override
-    public Set<String> unfinished(List<String> eventIds) throws SQLException {
-        // The outbox first, so that a row which is copied meanwhile is not missed.
-        Set<String> unfinished = unfinished(database, eventIds);
-        unfinished.addAll(unfinished(database.on(database.table().deliveries()), eventIds));
-        return unfinished;
-    }
-
-    private static Set<String> unfinished(Database table, List<String> eventIds) throws SQLException {
-        return table.inOwnTransaction(session -> {
-            Dialect dialect = session.dialect();
-            Set<String> unfinished = new HashSet<>();
-            for (List<String> piece : Sql.chunks(eventIds, VALUES_PER_STATEMENT)) {
-                Sql query = Sql.of(
-                        "SELECT event_id ?",
-                        session.from(
-                                Index.EVENT,
-                                "? AND ?",
-                                dialect.in("event_id", piece),
-                                Session.filter(Sql.of("status <> 'PUBLISHED'"))));
-                unfinished.addAll(session.query(query, row -> row.getString(1)));
-            }
-            return unfinished;
         });
     }
 

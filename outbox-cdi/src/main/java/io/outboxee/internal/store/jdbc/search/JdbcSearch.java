@@ -2,12 +2,10 @@ package io.outboxee.internal.store.jdbc.search;
 
 import io.outboxee.internal.row.Parking;
 import io.outboxee.internal.row.RowRef;
-import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.admin.BlockedKey;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.Page;
-import io.outboxee.internal.store.admin.RowOutline;
 import io.outboxee.internal.store.admin.Search;
 import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.store.jdbc.Database;
@@ -18,96 +16,91 @@ import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import io.outboxee.internal.store.jdbc.queue.CopyTable;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Search} in SQL. The two tables have the same columns, and differ only in their indexes. */
-public final class JdbcSearch implements Search {
+public record JdbcSearch(Database database) implements Search {
     private static final int IDS_PER_STATEMENT = 512;
-
-    private final Database database;
-
-    public JdbcSearch(Database database) {
-        this.database = database;
-    }
 
     /** The indexes alone give the step's outbox ids. Rows are read only for a condition that no index serves. */
     @Override
     public Page<Long> next(Selection selection, IdSpan span, int rows) throws SQLException {
         return database.inOwnTransaction(outbox -> {
             SearchPlan plan = new SearchPlan(selection, outbox.dialect());
-            Page<Long> step = IdRange.firstIds(outbox, plan.ranges(Table.COPIES.in(outbox)), span, rows);
+            Page<Long> step = IdRange.firstIds(
+                    outbox, plan.ranges(outbox.on(outbox.table().deliveries(), null)), span, rows);
             Set<Long> ids = new LinkedHashSet<>(step.found());
             if (!plan.unindexedChecks().isEmpty()) {
-                Set<Long> meeting = new HashSet<>();
-                for (Table table : Table.values()) {
-                    meeting.addAll(table.read(
-                            outbox, List.copyOf(ids), Sql.of(table.outboxId), plan.condition(), row -> row.getLong(1)));
-                }
-                ids.retainAll(meeting);
+                ids.retainAll(new HashSet<>(inBothTables(
+                        outbox,
+                        List.copyOf(ids),
+                        table -> Sql.of(outboxId(table)),
+                        plan.condition(),
+                        row -> row.getLong(1))));
             }
             return new Page<>(List.copyOf(ids), step.rest());
         });
     }
 
     @Override
-    public List<RowOutline> outlines(Selection selection, List<Long> outboxIds) throws SQLException {
-        return database.inOwnTransaction(outbox -> {
-            TextChecks texts = new TextChecks(selection);
-            List<RowOutline> all = new ArrayList<>();
-            for (Table table : Table.values()) {
-                Sql columns = Sql.of(
-                        "id, " + table.outboxId
-                                + " AS origin, event_id, event_type, status AS state, CASE WHEN ? THEN 1 ELSE 0 END AS meets"
-                                + table.queueColumn + texts.columns(outbox.dialect()),
-                        new SearchPlan(selection, outbox.dialect()).condition());
-                all.addAll(table.read(
-                        outbox,
-                        outboxIds,
-                        columns,
-                        Rows.HAS_KNOWN_STATUS,
-                        row -> texts.outline(row, table.queueOf(row))));
-            }
-            return all;
-        });
+    public List<Candidate> candidates(Selection selection, List<Long> outboxIds, boolean withPayloads)
+            throws SQLException {
+        return database.inOwnTransaction(outbox -> inBothTables(
+                outbox,
+                outboxIds,
+                table -> Sql.of(
+                        (withPayloads ? Rows.stateColumns(table) : Rows.stateColumnsWithoutPayload(table))
+                                + (table.subscription() == null ? ", NULL AS subscription" : ", subscription")
+                                + ", CASE WHEN ? THEN 1 ELSE 0 END AS meets",
+                        new SearchPlan(selection, outbox.dialect()).condition()),
+                Rows.HAS_KNOWN_STATUS,
+                row -> new Candidate(Rows.state(row).in(row.getString("subscription")), row.getInt("meets") == 1)));
     }
 
-    @Override
-    public List<RowState> rows(List<RowRef> refs) throws SQLException {
-        return refs.isEmpty()
-                ? List.of()
-                : database.inOwnTransaction(outbox -> {
-                    List<RowState> all = new ArrayList<>();
-                    for (Table table : Table.values()) {
-                        Session session = table.in(outbox);
-                        // Rows reads outbox_id only for a session on a queue. Rows are found by id, so any queue will
-                        // do.
-                        String columns =
-                                Rows.stateColumns(table == Table.OUTBOX ? session : session.on(session.table(), "any"))
-                                        + table.queueColumn;
-                        all.addAll(session.queryByIds(
-                                refs.stream()
-                                        .filter(ref -> Table.of(ref.queue()) == table)
-                                        .map(RowRef::id)
-                                        .toList(),
-                                byId -> session.selectWhere(byId, columns, Rows.HAS_KNOWN_STATUS),
-                                row -> Rows.state(row).in(table.queueOf(row))));
-                    }
-                    return all;
-                });
+    /**
+     * Reads the outbox rows and the copies that have these outbox ids and meet a condition. The outbox comes first, so that a
+     * row which is copied between two statements is not missed.
+     *
+     * @param columns is given a session on the outbox, or on some queue of copies
+     */
+    private static <T> List<T> inBothTables(
+            Session outbox,
+            List<Long> outboxIds,
+            Function<Session, Sql> columns,
+            Sql condition,
+            Session.RowReader<T> reader)
+            throws SQLException {
+        Session copies = CopyTable.queue(outbox, "any");
+        List<T> all = new ArrayList<>();
+        for (Session table : List.of(outbox, copies)) {
+            String hinted = table.subscription() == null
+                    ? outbox.dialect().text(Syntax.SEEKING, outbox.through(Index.PRIMARY))
+                    : copies.through(Index.OUTBOX);
+            for (List<Long> piece : Sql.chunks(outboxIds, IDS_PER_STATEMENT)) {
+                Sql where = Sql.of("? AND ?", outbox.dialect().in(outboxId(table), piece), Session.filter(condition));
+                all.addAll(outbox.query(
+                        Sql.of("SELECT ? FROM " + hinted + " WHERE ?", columns.apply(table), where), reader));
+            }
+        }
+        return all;
+    }
+
+    private static String outboxId(Session table) {
+        return table.subscription() == null ? "id" : "outbox_id";
     }
 
     @Override
     public List<BlockedKey> blockedKeys(@Nullable String queue, int limit) throws SQLException {
-        String outboxIdColumn = Table.of(queue).outboxId;
         return database.inOwnTransaction(outbox -> {
             Session session = queue == null ? outbox : CopyTable.queue(outbox, queue);
+            String outboxIdColumn = outboxId(session);
             Dialect dialect = session.dialect();
             Sql parked =
                     session.fromPending("claimed_until = ? GROUP BY partition_key", dialect.time(Parking.BEHIND_KEY));
@@ -154,47 +147,5 @@ public final class JdbcSearch implements Search {
             ids.addAll(session.numbers(dialect.first(fromBacklog, "id", backlog)));
             return List.copyOf(ids);
         });
-    }
-
-    /** The outbox comes first, so that a row which is copied between two statements is not missed. */
-    private enum Table {
-        OUTBOX("id", ""),
-        COPIES("outbox_id", ", subscription");
-
-        final String outboxId;
-        final String queueColumn;
-
-        Table(String outboxId, String queueColumn) {
-            this.outboxId = outboxId;
-            this.queueColumn = queueColumn;
-        }
-
-        static Table of(@Nullable String queue) {
-            return queue == null ? OUTBOX : COPIES;
-        }
-
-        Session in(Session outbox) {
-            return this == OUTBOX ? outbox : outbox.on(outbox.table().deliveries(), null);
-        }
-
-        @Nullable
-        String queueOf(ResultSet row) throws SQLException {
-            return this == OUTBOX ? null : row.getString("subscription");
-        }
-
-        /** Reads its rows with these outbox ids that meet a condition. */
-        <T> List<T> read(Session outbox, List<Long> outboxIds, Sql columns, Sql condition, Session.RowReader<T> reader)
-                throws SQLException {
-            Session session = in(outbox);
-            String hinted = this == OUTBOX
-                    ? session.dialect().text(Syntax.SEEKING, session.through(Index.PRIMARY))
-                    : session.through(Index.OUTBOX);
-            List<T> all = new ArrayList<>();
-            for (List<Long> piece : Sql.chunks(outboxIds, IDS_PER_STATEMENT)) {
-                Sql where = Sql.of("? AND ?", session.dialect().in(outboxId, piece), Session.filter(condition));
-                all.addAll(session.query(Sql.of("SELECT ? ?", columns, session.from(hinted, where)), reader));
-            }
-            return all;
-        }
     }
 }

@@ -90,7 +90,7 @@ record SearchPlan(Selection selection, Dialect dialect) {
         return ranges;
     }
 
-    /** All that a row of either table must meet, apart from its subscription and the {@link TextChecks}. */
+    /** All that a row of either table must meet, as far as SQL can tell, and apart from its subscription. */
     Sql condition() {
         List<Sql> checks = unindexedChecks();
         checks.add(selection

@@ -1,4 +1,4 @@
-package io.outboxee.internal.store.admin;
+package io.outboxee.internal.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.outboxee.internal.store.admin;
+package io.outboxee.internal.admin;
 
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.Status;

@@ -1,4 +1,4 @@
-package io.outboxee.internal.store.admin;
+package io.outboxee.internal.admin;
 
 /** What has become of a replayed row, from best to worst. */
 public enum Fate {

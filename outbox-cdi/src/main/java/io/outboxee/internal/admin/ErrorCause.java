@@ -1,7 +1,9 @@
-package io.outboxee.internal.store.admin;
+package io.outboxee.internal.admin;
 
 import io.outboxee.internal.row.ColumnText;
 import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record ErrorCause(String subscription, String subscriber, String exception, String thrownAt, String message) {
 
-    /** How much of an error is read. */
-    public static final int CHARACTERS_READ = 4000;
-
     private static final int MOST_WORDS = 120;
     private static final String CAUSED_BY = "; caused by ";
     private static final String CLASS = "(?:[a-z_]\\w*+\\.){1,30}+[A-Z][\\w$]*+";
@@ -41,6 +40,14 @@ public record ErrorCause(String subscription, String subscriber, String exceptio
     private static final Pattern WORD = Pattern.compile("\"[^\"]*+\"|'[^']*+'"
             + "|(?<= )\\p{Lu}[\\p{L}'-]*+(?: \\p{Lu}[\\p{L}'-]*+){1,5}+"
             + "|[\\p{L}\\p{N}_]++(?:[-.+@'][\\p{L}\\p{N}_]++){0,20}+|\\s++|.");
+
+    static ErrorCause of(RowState row, Registry registry) {
+        String queue = row.queue();
+        return of(
+                queue == null ? null : registry.subscriptionOf(queue),
+                row.error(),
+                DeliveryNote.parse(row.stored().delivery()).thrownAt());
+    }
 
     /** Reads an {@code error_message}, which names each subscriber that failed and then its chain of causes. */
     public static ErrorCause of(@Nullable String subscription, @Nullable String error, @Nullable String thrownAt) {
