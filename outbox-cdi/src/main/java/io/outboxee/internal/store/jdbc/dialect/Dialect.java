@@ -1,7 +1,6 @@
 package io.outboxee.internal.store.jdbc.dialect;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.SchemaMismatch;
 import io.outboxee.internal.store.jdbc.Database;
@@ -11,14 +10,11 @@ import io.outboxee.internal.store.jdbc.Sql;
 import io.outboxee.internal.store.jdbc.UtcText;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -101,24 +97,9 @@ public class Dialect {
         return state != null && !WITHOUT_VALUES.matcher(state).matches();
     }
 
-    /** The indexes that the session's table has, and that queries can use. */
-    public List<String> indexNames(Session session) throws SQLException {
-        Connection connection = session.connection();
-        TableName table = session.table();
-        DatabaseMetaData about = connection.getMetaData();
-        String schema = table.schema() == null ? connection.getSchema() : stored(about, table.schema());
-        List<String> names = new ArrayList<>();
-        try (ResultSet index = about.getIndexInfo(null, schema, stored(about, table.name()), false, true)) {
-            while (index.next()) {
-                names.add(String.valueOf(index.getString("INDEX_NAME")));
-            }
-        }
-        return names;
-    }
-
-    /** The invalid indexes that a failed build has left behind. */
-    public List<String> invalidIndexNames(Session session) throws SQLException {
-        return List.of();
+    /** The names that a query of the catalogue gives for the session's table, or none if this database lacks the query. */
+    public final List<String> names(Session session, Syntax query) throws SQLException {
+        return lacks(query) ? List.of() : session.query(session.about(query), row -> row.getString(1));
     }
 
     /** Builds an index that is missing or invalid. The function gives its statement. */
@@ -136,14 +117,20 @@ public class Dialect {
     }
 
     /** Gives up soon if the table is in use: while DDL waits for its lock, every writer waits behind it. */
-    void runDdl(Statement statement, String ddl) throws SQLException {
-        statement.execute(ddl);
-    }
-
     public final String runDdl(Session session, String ddl) throws SQLException {
         try (Statement statement = session.connection().createStatement()) {
-            runDdl(statement, ddl);
-            return ddl;
+            if (lacks(Syntax.LOCK_WAIT)) {
+                statement.execute(ddl);
+                return ddl;
+            }
+            long before = session.numbers(sql(Syntax.LOCK_WAIT)).get(0);
+            statement.execute(text(Syntax.SET_LOCK_WAIT, text(Syntax.SHORT_LOCK_WAIT)));
+            try {
+                statement.execute(ddl);
+                return ddl;
+            } finally {
+                statement.execute(text(Syntax.SET_LOCK_WAIT, before));
+            }
         }
     }
 
@@ -200,28 +187,6 @@ public class Dialect {
             padded.add(values.get(0));
         }
         return new Sql(column + " IN (?" + ",?".repeat(size - 1) + ")", padded);
-    }
-
-    /** Runs DDL under a session's setting, which is put back afterwards. */
-    static void runWith(Statement statement, String ddl, String read, String set, long value) throws SQLException {
-        long before;
-        try (ResultSet row = statement.executeQuery(read)) {
-            row.next();
-            before = row.getLong(1);
-        }
-        statement.execute(set + value);
-        try {
-            statement.execute(ddl);
-        } finally {
-            statement.execute(set + before);
-        }
-    }
-
-    private static String stored(DatabaseMetaData about, String identifier) throws SQLException {
-        if (about.storesUpperCaseIdentifiers()) {
-            return identifier.toUpperCase(Locale.ROOT);
-        }
-        return about.storesLowerCaseIdentifiers() ? identifier.toLowerCase(Locale.ROOT) : identifier;
     }
 
     /** The failures that we can do something about. */

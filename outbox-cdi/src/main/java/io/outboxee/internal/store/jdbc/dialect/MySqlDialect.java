@@ -3,8 +3,6 @@ package io.outboxee.internal.store.jdbc.dialect;
 import static java.util.Map.entry;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.store.jdbc.Session;
-import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -52,6 +50,12 @@ final class MySqlDialect extends Dialect {
             entry(
                     Syntax.HAS_GIVEN_IDS,
                     "SELECT 1 FROM information_schema.tables WHERE table_schema = COALESCE({1}, DATABASE()) AND table_name = {2} AND auto_increment > 1"),
+            entry(
+                    Syntax.INDEXES,
+                    "SELECT index_name FROM information_schema.statistics WHERE table_schema = COALESCE({1}, DATABASE()) AND table_name = {2}"),
+            entry(Syntax.LOCK_WAIT, "SELECT @@lock_wait_timeout"),
+            entry(Syntax.SET_LOCK_WAIT, "SET lock_wait_timeout = {0}"),
+            entry(Syntax.SHORT_LOCK_WAIT, "2"),
             entry(Syntax.PAYLOAD, "COALESCE(exact_payload, payload)"),
             entry(Syntax.PAYLOAD_SIZE, "COALESCE(LENGTH(exact_payload), LENGTH(payload))"),
             // MariaDB's JSON is text, and its catalogue says so.
@@ -118,17 +122,7 @@ final class MySqlDialect extends Dialect {
     }
 
     @Override
-    public List<String> indexNames(Session session) throws SQLException {
-        return session.query(Sql.of("SHOW INDEX FROM " + session.table()), row -> row.getString("Key_name"));
-    }
-
-    @Override
     public TableChecks checks() {
         return new MySqlChecks();
-    }
-
-    @Override
-    void runDdl(Statement statement, String ddl) throws SQLException {
-        runWith(statement, ddl, "SELECT @@lock_wait_timeout", "SET lock_wait_timeout = ", 2);
     }
 }

@@ -6,7 +6,6 @@ import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -25,6 +24,8 @@ final class PostgreSqlDialect extends Dialect {
     private static final String IS_FOREIGN =
             "CASE WHEN settled_at IS NULL AND (event_id IS NULL OR status = 'PUBLISHED') THEN 1 ELSE 0 END = 1";
 
+    private static final String INDEXES =
+            "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indrelid = to_regclass({0})";
     private static final Map<Syntax, String> SYNTAX = Map.ofEntries(
             entry(Syntax.HAS_STATUS, "status COLLATE \"C\" = '{0}'"),
             // A range keeps status in the sort order, which rules out a walk along the primary key.
@@ -47,6 +48,8 @@ final class PostgreSqlDialect extends Dialect {
                     Syntax.HAS_GIVEN_IDS,
                     "SELECT 1 FROM pg_sequences WHERE last_value IS NOT NULL AND quote_ident(schemaname) || '.'"
                             + " || quote_ident(sequencename) = pg_get_serial_sequence({0}, 'id')"),
+            entry(Syntax.INDEXES, INDEXES + " AND i.indisvalid"),
+            entry(Syntax.INVALID_INDEXES, INDEXES + " AND NOT i.indisvalid"),
             entry(Syntax.UNLESS_LOCKED, "{0} FOR UPDATE SKIP LOCKED"),
             entry(Syntax.TEXT_AS_JSON, "CAST({0} AS json)"),
             entry(Syntax.JSON_AS_TEXT, "CAST({0} AS text)"),
@@ -82,16 +85,6 @@ final class PostgreSqlDialect extends Dialect {
     public Failure classify(SQLException failure) {
         String state = failure.getSQLState();
         return DEADLOCK.equals(state) || LOCK_TIMEOUT.equals(state) ? Failure.CONFLICT : super.classify(failure);
-    }
-
-    @Override
-    public List<String> indexNames(Session session) throws SQLException {
-        return PostgreSqlIndexes.names(session, true);
-    }
-
-    @Override
-    public List<String> invalidIndexNames(Session session) throws SQLException {
-        return PostgreSqlIndexes.names(session, false);
     }
 
     @Override

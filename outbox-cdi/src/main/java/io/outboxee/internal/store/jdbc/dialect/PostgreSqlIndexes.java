@@ -4,10 +4,9 @@ import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.function.Function;
 
-/** Lists and builds PostgreSQL's indexes, on a large table without blocking its writers. */
+/** Builds PostgreSQL's indexes, on a large table without blocking its writers. */
 final class PostgreSqlIndexes {
 
     // A smaller table is indexed in a moment, while a concurrent build waits for every older transaction, even a
@@ -15,16 +14,6 @@ final class PostgreSqlIndexes {
     private static final int LARGE_TABLE_BYTES = 1 << 20;
 
     private PostgreSqlIndexes() {}
-
-    static List<String> names(Session session, boolean valid) throws SQLException {
-        return session.query(
-                Sql.of(
-                        "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid"
-                                + " WHERE i.indrelid = to_regclass(?) AND i.indisvalid = ?",
-                        session.table().toString(),
-                        valid),
-                row -> row.getString(1));
-    }
 
     static void build(Database table, String name, Function<Session, String> ddl) throws SQLException {
         if (!table.onceInOwnTransaction(session -> buildIfSmall(session, name, ddl.apply(session)))) {
@@ -47,10 +36,10 @@ final class PostgreSqlIndexes {
         }
         // An index is also invalid while it is being built. Its builder holds this lock, which blocks no writer.
         session.dialect().runDdl(session, "LOCK TABLE " + session.table() + " IN SHARE UPDATE EXCLUSIVE MODE");
-        if (names(session, true).stream().anyMatch(name::equalsIgnoreCase)) {
+        if (session.dialect().names(session, Syntax.INDEXES).stream().anyMatch(name::equalsIgnoreCase)) {
             return true;
         }
-        if (names(session, false).stream().anyMatch(name::equalsIgnoreCase)) {
+        if (session.dialect().names(session, Syntax.INVALID_INDEXES).stream().anyMatch(name::equalsIgnoreCase)) {
             session.dialect().runDdl(session, "DROP INDEX " + session.table().qualified(name));
         }
         if (!large) {

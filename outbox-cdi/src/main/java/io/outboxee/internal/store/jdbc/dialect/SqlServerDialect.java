@@ -3,13 +3,10 @@ package io.outboxee.internal.store.jdbc.dialect;
 import static java.util.Map.entry;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.store.jdbc.Session;
-import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -66,6 +63,12 @@ final class SqlServerDialect extends Dialect {
                         entry(Syntax.TIME_AS_TEXT, "CONVERT(VARCHAR(23), {0}, 121)"),
                         // It is in the server's local time, of which only today's offset is known.
                         entry(Syntax.IN_UTC, "DATEADD(MINUTE, -DATEPART(TZOFFSET, SYSDATETIMEOFFSET()), {0})"),
+                        entry(
+                                Syntax.INDEXES,
+                                "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID({0}) AND name IS NOT NULL"),
+                        entry(Syntax.LOCK_WAIT, "SELECT @@LOCK_TIMEOUT"),
+                        entry(Syntax.SET_LOCK_WAIT, "SET LOCK_TIMEOUT {0}"),
+                        entry(Syntax.SHORT_LOCK_WAIT, "2000"),
                         entry(Syntax.FIRST_CHARACTERS, "SUBSTRING({0}, 1, {1})"),
                         entry(Syntax.PAYLOAD_SIZE, "DATALENGTH(payload) / 2"),
                         entry(Syntax.TABLE_EXISTS, "SELECT 1 WHERE OBJECT_ID({0}) IS NOT NULL"),
@@ -104,21 +107,7 @@ final class SqlServerDialect extends Dialect {
     }
 
     @Override
-    public List<String> indexNames(Session session) throws SQLException {
-        return session.query(
-                Sql.of(
-                        "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND name IS NOT NULL",
-                        session.table().toString()),
-                row -> row.getString(1));
-    }
-
-    @Override
     public TableChecks checks() {
         return new SqlServerChecks();
-    }
-
-    @Override
-    void runDdl(Statement statement, String ddl) throws SQLException {
-        runWith(statement, ddl, "SELECT @@LOCK_TIMEOUT", "SET LOCK_TIMEOUT ", 2000);
     }
 }

@@ -3,11 +3,7 @@ package io.outboxee.internal.store.jdbc.dialect;
 import static java.util.Map.entry;
 
 import io.outboxee.internal.config.ClaimStrategy;
-import io.outboxee.internal.config.TableName;
-import io.outboxee.internal.store.jdbc.Session;
-import io.outboxee.internal.store.jdbc.Sql;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -30,6 +26,7 @@ final class SqliteDialect extends Dialect {
             // Tables are not located: the pool may have no second connection for that, and SQLite has no search path.
             entry(Syntax.LOCATE, ""),
             entry(Syntax.HAS_GIVEN_IDS, "SELECT 1 FROM sqlite_sequence WHERE name = {2}"),
+            entry(Syntax.INDEXES, "SELECT name FROM pragma_index_list({2}, COALESCE({1}, 'main'))"),
             entry(Syntax.PAYLOAD_SIZE, "LENGTH(payload)"),
             entry(Syntax.INSERT_ONCE, Syntax.INSERT_ONCE.standard + " ON CONFLICT DO NOTHING"));
 
@@ -56,14 +53,6 @@ final class SqliteDialect extends Dialect {
     @Override
     public boolean mayQuoteValues(SQLException failure) {
         return String.valueOf(failure.getMessage()).contains("SQLITE_CONSTRAINT_TRIGGER");
-    }
-
-    @Override
-    public List<String> indexNames(Session session) throws SQLException {
-        TableName table = session.table();
-        String schema = table.schema() == null ? "main" : table.schema();
-        return session.query(
-                Sql.of("SELECT name FROM pragma_index_list(?, ?)", table.name(), schema), row -> row.getString(1));
     }
 
     // SQLite wants the schema on the index, not on its table.

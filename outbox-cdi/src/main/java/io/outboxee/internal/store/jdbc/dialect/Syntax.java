@@ -93,6 +93,17 @@ public enum Syntax {
 
     /** For the same parts, a query that returns a row if the table has ever given out an id. */
     HAS_GIVEN_IDS(""),
+    /** For the same parts, the names of the table's indexes that queries can use. */
+    INDEXES("SELECT index_name FROM information_schema.indexes"
+            + " WHERE UPPER(table_name) = UPPER({2}) AND UPPER(table_schema) = UPPER(COALESCE({1}, CURRENT_SCHEMA))"),
+    /** Likewise, those that a failed build has left behind. */
+    INVALID_INDEXES(""),
+    /** Where {@link #BEGIN} sets no such limit, a query for how long the session's DDL waits for a lock. */
+    LOCK_WAIT(""),
+    /** Sets that limit to {0}, in its own unit. */
+    SET_LOCK_WAIT(""),
+    /** Two seconds, in that unit. */
+    SHORT_LOCK_WAIT(""),
     /** Query {0}, on a server that can, changed to pass over the rows that others have locked. */
     UNLESS_LOCKED(""),
     /** On a server that can, lets the next transaction see what others have not committed. */

@@ -5,6 +5,7 @@ import io.outboxee.internal.store.SchemaDefect;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -28,9 +29,11 @@ record Gaps(List<SchemaStep> steps, List<String> invalidIndexes, List<SchemaDefe
             Database table = outbox.on(name);
             try {
                 List<String> columns = table.inOwnTransaction(Gaps::columns);
-                List<String> indexes = table.inOwnTransaction(outbox.dialect()::indexNames);
+                List<String> indexes =
+                        table.inOwnTransaction(session -> session.dialect().names(session, Syntax.INDEXES));
                 gaps.steps.removeIf(step -> step.table().equals(name) && step.isDone(columns, indexes));
-                gaps.invalidIndexes.addAll(table.inOwnTransaction(outbox.dialect()::invalidIndexNames));
+                gaps.invalidIndexes.addAll(
+                        table.inOwnTransaction(session -> session.dialect().names(session, Syntax.INVALID_INDEXES)));
             } catch (SQLException failure) {
                 if (outbox.failedAs(Dialect.Failure.DENIED, failure)) {
                     gaps.grants.addAll(table.inOwnTransaction(Inspection::rights));

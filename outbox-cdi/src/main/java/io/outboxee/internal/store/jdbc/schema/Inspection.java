@@ -4,6 +4,7 @@ import io.outboxee.internal.config.TableName;
 import io.outboxee.internal.store.SchemaDefect;
 import io.outboxee.internal.store.jdbc.Database;
 import io.outboxee.internal.store.jdbc.Session;
+import io.outboxee.internal.store.jdbc.dialect.Syntax;
 import io.outboxee.internal.store.jdbc.dialect.TableChecks;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public final class Inspection {
     }
 
     private static List<SchemaDefect> invalidIndexes(Session table) throws SQLException {
-        return table.dialect().invalidIndexNames(table).stream()
+        return table.dialect().names(table, Syntax.INVALID_INDEXES).stream()
                 .filter(index -> index.matches("\\w+_idx"))
                 .map(table.table()::qualified)
                 .map(index -> new SchemaDefect(
