@@ -96,7 +96,7 @@ function historyOf(kind, name) {
   return (each, failure) => {
     begun ||= Boolean(each?.backfill || failure?.underWay);
     return each?.backfill ? underWay(`The ${kind} of ${name} goes on by itself, so do not start it again. ${progressOf(each.backfill)}.`)
-      : begun ? `The ${kind} of ${name} has finished by itself, and its events are queued. Do not start it again.`
+      : begun ? `The ${kind} of ${name} has finished by itself, and its events are queued${kind === 'rebuild' ? ', unless Resume has given it up' : ''}. Do not start it again.`
       : failure?.status ? `The ${kind} of ${name} is not under way, and was not seen to begin.`
       : `No ${kind} of ${name} is under way. It may have finished: the server's log says so, if it has.`;
   };
