@@ -26,8 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.locks.LockSupport;
 
 /** Takes the steps of a backfill or a rebuild on its caller's thread, until nothing is under way. */
 final class BackfillRun {
@@ -91,9 +89,9 @@ final class BackfillRun {
                 copied += step.copied().size();
                 skipped += countSkipped ? knownToAllListeners(step.copied()) : 0;
                 lastMoved = System.nanoTime();
-                rest(Math.min((lastMoved - stepBegan) / WORK_PER_REST, POLL_INTERVAL.toNanos()));
+                Throttle.rest(Math.min((lastMoved - stepBegan) / WORK_PER_REST, POLL_INTERVAL.toNanos()));
             } else if (System.nanoTime() - lastMoved < LONGEST_WAIT.toNanos()) {
-                rest(POLL_INTERVAL.toNanos());
+                Throttle.rest(POLL_INTERVAL.toNanos());
             } else {
                 throw new StillUnderWay(
                         "Calls, or another node's @OnRebuild method, have not ended in " + LONGEST_WAIT.toMinutes()
@@ -108,13 +106,6 @@ final class BackfillRun {
     private Instant now() {
         return Collections.max(List.of(clock.instant(), began.plusNanos(System.nanoTime() - beganNanos)))
                 .truncatedTo(ChronoUnit.MILLIS);
-    }
-
-    private static void rest(long nanos) {
-        LockSupport.parkNanos(nanos);
-        if (Thread.currentThread().isInterrupted()) {
-            throw new CancellationException("Interrupted between two steps; the nodes go on with the rest");
-        }
     }
 
     /** Counts the events that each of their listeners has in its inbox, on whichever connection that is. */

@@ -27,14 +27,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +42,6 @@ public final class SubscriptionAdmin implements Subscriptions {
     private static final int TRIES = 20;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
-    private final String connection;
     private final SubscriptionStore store;
     private final Store outbox;
     private final Node node;
@@ -53,7 +49,7 @@ public final class SubscriptionAdmin implements Subscriptions {
     private final Function<String, Subscriptions> byConnection;
 
     public SubscriptionAdmin(Store store, Node node, Clock clock, Function<String, Subscriptions> byConnection) {
-        connection = store.name();
+
         this.store = store.subscriptions();
         outbox = store;
         this.node = node;
@@ -102,21 +98,20 @@ public final class SubscriptionAdmin implements Subscriptions {
     /** As {@link #backfill}, and it also tells how many events the listeners will skip. */
     public Backfilled backfillAndCount(String given, Instant since) {
         Instant from = checked(since);
-        return run(() -> beginAndFinish(
-                registered(given).name(),
-                false,
-                from,
-                name -> new Backfills(outbox).begin(name, from, clock.instant())));
+        return run(() -> {
+            String name = registered(given).name();
+            return beginAndFinish(name, false, from, () -> new Backfills(outbox).begin(name, from, clock.instant()));
+        });
     }
 
     @Override
     public long rebuild(String given) {
-        return node.engine().rebuilds().isMain() ? rebuildFrom(given, null) : on("").rebuild(given);
+        return rebuildFrom(given, null);
     }
 
     @Override
     public long rebuild(String given, Instant since) {
-        return node.engine().rebuilds().isMain() ? rebuildFrom(given, checked(since)) : on("").rebuild(given, since);
+        return rebuildFrom(given, checked(since));
     }
 
     private static Instant checked(Instant since) {
@@ -125,23 +120,30 @@ public final class SubscriptionAdmin implements Subscriptions {
 
     private long rebuildFrom(String given, @Nullable Instant since) {
         Rebuilds rebuilds = node.engine().rebuilds();
+        if (!rebuilds.isMain()) {
+            return since == null ? on("").rebuild(given) : on("").rebuild(given, since);
+        }
         return run(() -> {
             node.engine().refresh();
             String name = registered(given).name();
             Instant from = Objects.requireNonNullElse(since, Instant.EPOCH);
-            return beginAndFinish(name, true, from, unused -> rebuilds.begin(name, since, clock.instant()))
+            return beginAndFinish(name, true, from, () -> rebuilds.begin(name, since, clock.instant()))
                     .called();
         });
     }
 
-    /** Whatever is under way is finished first. If that is what was asked for, nothing more is begun. */
-    private Backfilled beginAndFinish(String name, boolean rebuild, Instant since, Beginning beginning)
+    /**
+     * Whatever is under way is finished first. If that is what was asked for, nothing more is begun.
+     *
+     * @param beginning false if another has just begun
+     */
+    private Backfilled beginAndFinish(String name, boolean rebuild, Instant since, Work<Boolean> beginning)
             throws SQLException {
         BackfillRun steps = new BackfillRun(name, node.engine().rebuilds(), clock);
         for (int tries = 0; tries < TRIES; tries++) {
             Backfill earlier = registered(name).backfill();
             boolean ours = earlier == null
-                    ? beginning.begin(name)
+                    ? beginning.run()
                     : earlier.since().equals(since) && (earlier.stage() != Stage.BACKFILLING) == rebuild;
             try {
                 announce();
@@ -196,7 +198,7 @@ public final class SubscriptionAdmin implements Subscriptions {
                 Duration.between(clock.instant(), lastHeard.plus(silence)).toMillis());
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis <= 0 ? 0 : millis);
         while (deadline - System.nanoTime() > 0) {
-            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+            Throttle.rest(POLL_INTERVAL.toNanos());
             if (lastHeard(name).isAfter(lastHeard)) {
                 throw new IllegalStateException("The subscription " + LogText.quote(name)
                         + " cannot be removed, as a running node has it. Deploy without it first, or pause it");
@@ -216,15 +218,12 @@ public final class SubscriptionAdmin implements Subscriptions {
     private long deleteCopies(String name, Set<String> queues) throws SQLException {
         Throttle throttle = new Throttle();
         long deleted = 0;
-        Deque<String> left = new ArrayDeque<>(queues);
-        while (!left.isEmpty()) {
-            stillUnused(name, store.registry());
-            int step = store.deleteCopies(left.element());
-            if (step == 0) {
-                left.remove();
+        for (String queue : queues) {
+            for (int step = 1; step > 0; throttle.pause()) {
+                stillUnused(name, store.registry());
+                step = store.deleteCopies(queue);
+                deleted += step;
             }
-            deleted += step;
-            throttle.pause();
         }
         return deleted;
     }
@@ -306,7 +305,7 @@ public final class SubscriptionAdmin implements Subscriptions {
             throw new IllegalStateException(missing.getMessage(), missing);
         } catch (SQLException failure) {
             throw new IllegalStateException(
-                    "The subscriptions on " + LogText.quote(connection) + " could not be read or changed", failure);
+                    "The subscriptions on " + LogText.quote(outbox.name()) + " could not be read or changed", failure);
         }
     }
 
@@ -317,11 +316,6 @@ public final class SubscriptionAdmin implements Subscriptions {
      * @param skipped how many all their listeners will skip, as their inboxes have them
      */
     public record Backfilled(long called, long skipped) {}
-
-    /** Begins a backfill or a rebuild, unless another has just begun. */
-    private interface Beginning {
-        boolean begin(String name) throws SQLException;
-    }
 
     /**
      * This node's engine and subscribers.

@@ -13,10 +13,15 @@ final class Throttle {
 
     /** Throws {@link CancellationException} if the thread has been interrupted. */
     void pause() {
-        LockSupport.parkNanos(Math.min(System.nanoTime() - batchStart, LONGEST_PAUSE));
-        if (Thread.currentThread().isInterrupted()) {
-            throw new CancellationException("Interrupted between two batches; the earlier ones have committed");
-        }
+        rest(Math.min(System.nanoTime() - batchStart, LONGEST_PAUSE));
         batchStart = System.nanoTime();
+    }
+
+    /** The same for a given time. */
+    static void rest(long nanos) {
+        LockSupport.parkNanos(nanos);
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException("Interrupted between two steps; the earlier ones have committed");
+        }
     }
 }
