@@ -314,6 +314,30 @@ public class PersonalValuesTest {
         }
     }
 
+    @EventType("sent")
+    public record Sent(
+            @DataSubject String payerId,
+            @DataSubject String payeeId,
+            @Personal String note,
+            int cents) {}
+
+    @Test
+    void anUnreadableEventIsAStrangersOnlyIfNoSubjectFieldIsMissing() {
+        Object listener = new Object() {
+            @EventListener
+            void on(Sent event) {}
+        };
+        try (TestOutbox outbox = TestOutbox.builder().listeners(listener).build()) {
+            outbox.publisher()
+                    .publish(OutgoingEvent.of("bank", "sent", Map.of("payerId", "7", "payeeId", "8", "euros", 42)));
+            assertThat(outbox.erase("42")).isZero();
+
+            outbox.publisher()
+                    .publish(OutgoingEvent.of("bank", "sent", Map.of("payerId", "7", "to", "42", "note", "rent")));
+            assertThatThrownBy(() -> outbox.erase("42")).isInstanceOf(IncompleteErasure.class);
+        }
+    }
+
     private TestOutbox seated(String upcast) {
         TestOutbox outbox = TestOutbox.builder().listeners(new Seating()).build();
         outbox.publisher()
