@@ -6,7 +6,6 @@ import io.outboxee.OutboxRow;
 import io.outboxee.Subscriptions;
 import io.outboxee.internal.admin.Eraser;
 import io.outboxee.internal.admin.Finder;
-import io.outboxee.internal.admin.Purger;
 import io.outboxee.internal.admin.Repairer;
 import io.outboxee.internal.admin.StoreAdmin;
 import io.outboxee.internal.admin.SubscriptionAdmin;
@@ -53,10 +52,11 @@ abstract class AdminContract extends Contract {
     static StoreAdmin admin(SearchableStore store, Clock clock, Predicate<String> blocksOnFailure, Runnable wake) {
         return new StoreAdmin(
                 store,
+                List.of(store),
                 new Finder(store, PayloadCodec.standard()::read),
                 new Repairer(store, blocksOnFailure, wake),
-                new Purger(store, List.of(store), clock),
                 new Eraser(List.of(store), personalData()),
+                clock,
                 connection -> admin(store, clock, blocksOnFailure));
     }
 

@@ -4,7 +4,6 @@ import static io.outboxee.OutboxFilter.all;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.outboxee.internal.admin.Purger;
 import io.outboxee.internal.admin.Retention;
 import io.outboxee.internal.config.SchemaMode;
 import io.outboxee.internal.row.NewRow;
@@ -171,7 +170,7 @@ class RetentionTest extends AdminContract {
             clock.advance(DAY.multipliedBy(2));
             JdbcStore here = node().store();
 
-            new Purger(here, List.of(here, elsewhere.store()), clock).inbox(DAY);
+            here.purgeInbox(clock.instant().minus(DAY), List.of(here, elsewhere.store()), () -> {});
 
             assertThat(inbox()).containsExactly("elsewhere");
         }

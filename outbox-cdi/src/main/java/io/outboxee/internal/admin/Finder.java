@@ -9,7 +9,6 @@ import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.store.admin.BlockedKey;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.Page;
-import io.outboxee.internal.store.admin.Search;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.admin.Selection;
 import io.outboxee.internal.subscription.registry.Registry;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
-import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +50,7 @@ public final class Finder {
         }
         List<Long> derived = new ArrayList<>();
         if (filter.eventId().isPresent()) {
-            forEachDerivedId(Integer.MAX_VALUE, (eventId, rowId) -> {
+            store.search().forEachDerivedId(Integer.MAX_VALUE, (eventId, rowId) -> {
                 if (eventId.equals(filter.eventId().get())) {
                     derived.add(rowId);
                 }
@@ -213,17 +211,6 @@ public final class Finder {
                 : envelopes
                         .openAnyhow(Registry.OUTBOX, row.stored(), SubscriptionName.DEFAULT, 0)
                         .eventId();
-    }
-
-    /** Gives the event id and row id of each row of {@link Search#withoutEventId}. That takes reading their payloads. */
-    void forEachDerivedId(int fromBacklog, ObjLongConsumer<String> action) throws SQLException {
-        List<Long> ids = store.search().withoutEventId(fromBacklog);
-        for (int from = 0; from < ids.size(); from += Snapshot.BATCH) {
-            List<Long> batch = ids.subList(from, Math.min(ids.size(), from + Snapshot.BATCH));
-            for (RowState row : store.table(Registry.OUTBOX).inTransaction(rows -> rows.read(batch))) {
-                action.accept(eventId(row), row.id());
-            }
-        }
     }
 
     /** An event in a list, with its matching rows. The first stands for it. */

@@ -15,7 +15,9 @@ import io.outboxee.internal.store.Work;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.admin.Selection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -29,26 +31,28 @@ public final class StoreAdmin implements OutboxAdmin {
     private static final int TO_THE_END = Integer.MAX_VALUE;
 
     private final SearchableStore store;
+    private final List<SearchableStore> all;
     private final Finder finder;
     private final Repairer repairer;
-    private final Purger purger;
     private final Eraser eraser;
-
+    private final Clock clock;
     private final Function<String, StoreAdmin> byConnection;
 
+    /** The second argument has all of the application's stores. */
     public StoreAdmin(
             SearchableStore store,
+            List<? extends SearchableStore> all,
             Finder finder,
             Repairer repairer,
-            Purger purger,
             Eraser eraser,
+            Clock clock,
             Function<String, StoreAdmin> byConnection) {
         this.store = store;
+        this.all = List.copyOf(all);
         this.finder = finder;
         this.repairer = repairer;
-        this.purger = purger;
         this.eraser = eraser;
-
+        this.clock = clock;
         this.byConnection = byConnection;
     }
 
@@ -120,12 +124,20 @@ public final class StoreAdmin implements OutboxAdmin {
 
     @Override
     public long purgePublished(Duration olderThan) {
-        return run(() -> purger.published(olderThan));
+        return run(() -> store.purgePublished(cutoff(olderThan), new Throttle()::pause));
     }
 
     @Override
     public long purgeInbox(Duration olderThan) {
-        return run(() -> purger.inbox(olderThan));
+        return run(() -> store.purgeInbox(cutoff(olderThan), all, new Throttle()::pause));
+    }
+
+    private Instant cutoff(Duration olderThan) {
+        if (olderThan.isNegative()) {
+            throw new IllegalArgumentException("olderThan is " + olderThan + ", but must not be negative");
+        }
+        Instant now = clock.instant();
+        return olderThan.compareTo(Duration.between(Instant.EPOCH, now)) < 0 ? now.minus(olderThan) : Instant.EPOCH;
     }
 
     @Override
@@ -151,9 +163,9 @@ public final class StoreAdmin implements OutboxAdmin {
     private long repair(Action action, Collection<Long> ids) {
         return run(() -> {
             List<Match> picked = new ArrayList<>();
-            Selection all = finder.select(OutboxFilter.all(), null);
+            Selection any = finder.select(OutboxFilter.all(), null);
             for (long id : ids) {
-                finder.event(all, id).ifPresent(event -> picked.add(event.match()));
+                finder.event(any, id).ifPresent(event -> picked.add(event.match()));
             }
             LongAdder changed = new LongAdder();
             repairer.repair(action, picked, events -> changed.add(events.size()));

@@ -7,7 +7,6 @@ import io.outboxee.internal.admin.EmptyAdmin;
 import io.outboxee.internal.admin.Eraser;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.InboundStatus;
-import io.outboxee.internal.admin.Purger;
 import io.outboxee.internal.admin.Repairer;
 import io.outboxee.internal.admin.StatusMonitor;
 import io.outboxee.internal.admin.StoreAdmin;
@@ -97,10 +96,11 @@ public class AdministrationBean implements Administration {
                 outbox.tables().stream().map(OutboxTable::store).toList();
         return new StoreAdmin(
                 table.store(),
+                stores,
                 new Finder(table.store(), codec::read),
                 new Repairer(table.store(), outbox.config().subscriptions()::blocksOnFailure, table::wakeAll),
-                new Purger(table.store(), stores, Clock.systemUTC()),
                 new Eraser(stores, personal),
+                Clock.systemUTC(),
                 this::store);
     }
 

@@ -5,6 +5,7 @@ import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +37,10 @@ public interface Search {
     List<BlockedKey> blockedKeys(@Nullable String queue, int limit) throws SQLException;
 
     /**
-     * The unfinished outbox rows that LaraFly wrote and that have no event id stored: all that have been tried, and up to so
-     * many of those at the head of its backlog.
+     * Gives the event id and the row id of the unfinished outbox rows that LaraFly wrote and that have no event id stored: all
+     * that have been tried, and up to so many of those at the head of its backlog. That takes reading their payloads.
      */
-    List<Long> withoutEventId(int fromBacklog) throws SQLException;
+    void forEachDerivedId(int fromBacklog, ObjLongConsumer<String> action) throws SQLException;
 
     /** A row, and whether it meets the selection. That leaves aside its subscription, its headers and its error's cause. */
     record Candidate(RowState row, boolean meets) {}

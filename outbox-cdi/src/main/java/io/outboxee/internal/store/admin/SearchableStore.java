@@ -35,5 +35,18 @@ public interface SearchableStore extends Store {
     /** Deletes those of a queue's or the outbox's rows that still have this status and are not leased, and returns them. */
     List<RowState> discard(String queue, List<Long> ids, Status status) throws SQLException;
 
-    Purge purge();
+    /**
+     * Deletes the rows that were published before the cutoff, in short batches, and counts them. Several nodes may do so at
+     * once. While any copy exists, the table's last published row stays. During a backfill or a rebuild, all stay.
+     *
+     * @param pause is run between two batches
+     */
+    long purgePublished(Instant cutoff, Runnable pause) throws SQLException;
+
+    /**
+     * The same for the inbox entries that were made before the cutoff, but for those whose events are unfinished.
+     *
+     * @param outboxes all of the application's, as a listener's inbox need not be where its events are
+     */
+    long purgeInbox(Instant cutoff, List<? extends SearchableStore> outboxes, Runnable pause) throws SQLException;
 }

@@ -15,7 +15,6 @@ import io.outboxee.internal.store.SchemaDefect;
 import io.outboxee.internal.store.StoreDescription;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.SubscriptionStore;
-import io.outboxee.internal.store.admin.Purge;
 import io.outboxee.internal.store.admin.Search;
 import io.outboxee.internal.store.admin.SearchableStore;
 import io.outboxee.internal.store.jdbc.connection.Connector;
@@ -225,7 +224,13 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public Purge purge() {
-        return new JdbcPurge(database, registry);
+    public long purgePublished(Instant cutoff, Runnable pause) throws SQLException {
+        return new JdbcPurge(database, cutoff, pause).published(registry);
+    }
+
+    @Override
+    public long purgeInbox(Instant cutoff, List<? extends SearchableStore> outboxes, Runnable pause)
+            throws SQLException {
+        return new JdbcPurge(database, cutoff, pause).inbox(outboxes);
     }
 }

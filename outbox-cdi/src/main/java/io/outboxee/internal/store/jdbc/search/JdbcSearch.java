@@ -1,8 +1,10 @@
 package io.outboxee.internal.store.jdbc.search;
 
+import io.outboxee.internal.row.EventIds;
 import io.outboxee.internal.row.Parking;
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.Status;
+import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.admin.BlockedKey;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.Page;
@@ -23,6 +25,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Search} in SQL. The two tables have the same columns, and differ only in their indexes. */
@@ -122,12 +125,27 @@ public record JdbcSearch(Database database) implements Search {
         });
     }
 
+    @Override
+    public void forEachDerivedId(int fromBacklog, ObjLongConsumer<String> action) throws SQLException {
+        for (List<Long> ids : Sql.chunks(withoutEventId(fromBacklog), IDS_PER_STATEMENT)) {
+            for (StoredRow row : database.inOwnTransaction(session -> session.queryByIds(
+                    ids,
+                    byId -> session.selectWhere(byId, Rows.storedColumns(session), Rows.HAS_KNOWN_STATUS),
+                    each -> Rows.stored(each, false)))) {
+                String payload = row.payload() != null
+                        ? row.payload()
+                        : database.inOwnTransaction(session -> Rows.payload(session, row.id()))
+                                .orElse("");
+                action.accept(EventIds.of(row, payload), row.id());
+            }
+        }
+    }
+
     /**
      * A claim stores the event id before it leases a row, so only LaraFly and earlier releases leave a tried row without one.
      * Such a row has failed, or has a due time or a lease, or was handed back and so is at the head of the backlog.
      */
-    @Override
-    public List<Long> withoutEventId(int fromBacklog) throws SQLException {
+    private List<Long> withoutEventId(int fromBacklog) throws SQLException {
         return database.inOwnTransaction(session -> {
             Dialect dialect = session.dialect();
             if (!session.execute(dialect.first(1, "id", session.from(Index.EVENT, "event_id IS NULL")))) {
