@@ -21,9 +21,6 @@ public interface Administration {
     /** The status of each table, the main one first. Returns within two seconds, even if every database hangs. */
     List<StoreStatus> status();
 
-    /** This node's listeners, in calling order. */
-    List<ListenerInfo> listeners();
-
     /** The status of each source that this node receives from, by name; empty if there is none. It never waits. */
     List<InboundStatus> inbound();
 
@@ -32,7 +29,4 @@ public interface Administration {
      * dozen types, the rest share the name {@code (other types)}. It never waits.
      */
     Map<String, Long> unheard();
-
-    /** A listener, as operators are told of it. */
-    record ListenerInfo(String id, String method, String types, int order, boolean idempotent) {}
 }

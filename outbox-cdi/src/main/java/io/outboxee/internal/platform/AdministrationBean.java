@@ -16,7 +16,6 @@ import io.outboxee.internal.config.Provider;
 import io.outboxee.internal.consume.Engine;
 import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.payload.PersonalData;
-import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.internal.write.EventWriter;
@@ -37,9 +36,6 @@ public class AdministrationBean implements Administration {
 
     @Inject
     PayloadCodec codec;
-
-    @Inject
-    ListenerCatalog catalog;
 
     @Inject
     PersonalData personal;
@@ -108,18 +104,6 @@ public class AdministrationBean implements Administration {
     public List<StoreStatus> status() {
         return StatusMonitor.statusOf(
                 outbox.tables().stream().map(this::monitorOf).toList());
-    }
-
-    @Override
-    public List<ListenerInfo> listeners() {
-        return catalog.inCallingOrder().stream()
-                .map(listener -> new ListenerInfo(
-                        listener.id(),
-                        listener.method().name(),
-                        listener.types().toString(),
-                        listener.order(),
-                        listener.inbox() != null))
-                .toList();
     }
 
     @Override

@@ -1,12 +1,12 @@
 package io.outboxee.internal.console;
 
-import io.outboxee.internal.admin.Administration.ListenerInfo;
 import io.outboxee.internal.console.statistics.Cluster;
 import io.outboxee.internal.console.statistics.Durations;
 import io.outboxee.internal.console.statistics.NodeReport;
 import io.outboxee.internal.console.statistics.RunningCall;
 import io.outboxee.internal.console.statistics.Sample;
 import io.outboxee.internal.console.statistics.SubscriberReport;
+import io.outboxee.internal.platform.listener.ListenerMethod;
 import io.outboxee.internal.row.TypePatterns;
 import java.time.Instant;
 import java.util.Comparator;
@@ -25,7 +25,7 @@ final class ActivityView {
 
     private ActivityView() {}
 
-    static JsonOut of(Cluster cluster, List<ListenerInfo> own) {
+    static JsonOut of(Cluster cluster, List<ListenerMethod> own) {
         List<Map.Entry<NodeReport, RunningCall>> calls = cluster.running().stream()
                 .flatMap(node -> node.calls().stream().map(call -> Map.entry(node, call)))
                 .sorted(Comparator.comparingLong(each -> -each.getValue().millis()))
@@ -73,7 +73,7 @@ final class ActivityView {
         return view.with("running", millis.getCount()).with("longestRunningMillis", Math.max(0, millis.getMax()));
     }
 
-    private static JsonOut subscriber(SubscriberReport report, Set<String> knownTypes, List<ListenerInfo> own) {
+    private static JsonOut subscriber(SubscriberReport report, Set<String> knownTypes, List<ListenerMethod> own) {
         TypePatterns wanted = TypePatterns.of(Objects.requireNonNullElse(report.globs(), List.of()));
         JsonOut view = JsonOut.object()
                 .with("id", report.id())
@@ -94,7 +94,8 @@ final class ActivityView {
         }
         own.stream()
                 .filter(listener -> listener.id().equals(report.id()))
-                .forEach(listener -> view.with("method", listener.method()).with("idempotent", listener.idempotent()));
+                .forEach(listener ->
+                        view.with("method", listener.method().name()).with("idempotent", listener.inbox() != null));
         return view;
     }
 

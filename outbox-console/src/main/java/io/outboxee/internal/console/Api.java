@@ -8,6 +8,7 @@ import io.outboxee.internal.admin.Repairer.Action;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.console.statistics.NodeStatistics;
 import io.outboxee.internal.platform.Outbox;
+import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.row.ColumnText;
 import jakarta.enterprise.context.Dependent;
 import jakarta.inject.Inject;
@@ -31,6 +32,9 @@ class Api {
     Administration administration;
 
     @Inject
+    ListenerCatalog listeners;
+
+    @Inject
     Overview overview;
 
     @Inject
@@ -48,7 +52,7 @@ class Api {
             case "overview" -> overview.of(connection, fields).with("user", user);
             case "activity" -> {
                 fields.refuseOthers();
-                yield ActivityView.of(statistics.cluster(connection), administration.listeners());
+                yield ActivityView.of(statistics.cluster(connection), listeners.inCallingOrder());
             }
             case "rows" -> searches(connection).rows(fields);
             case "row" -> searches(connection).row(fields);

@@ -9,6 +9,8 @@ import io.outboxee.internal.console.statistics.Arrivals;
 import io.outboxee.internal.console.statistics.Deliveries;
 import io.outboxee.internal.console.statistics.NodeStatistics;
 import io.outboxee.internal.platform.Outbox;
+import io.outboxee.internal.platform.listener.ListenerCatalog;
+import io.outboxee.internal.platform.listener.ListenerMethod;
 import jakarta.enterprise.context.Dependent;
 import jakarta.inject.Inject;
 import java.sql.SQLException;
@@ -25,6 +27,9 @@ class Overview {
 
     @Inject
     Administration administration;
+
+    @Inject
+    ListenerCatalog listeners;
 
     @Inject
     NodeStatistics statistics;
@@ -104,7 +109,7 @@ class Overview {
                 .with("relay", relay(config.relay()))
                 .withObjects(
                         "listeners",
-                        administration.listeners().stream()
+                        listeners.inCallingOrder().stream()
                                 .map(Overview::listener)
                                 .toList());
     }
@@ -117,12 +122,12 @@ class Overview {
                         .with("types", relay.events().toString());
     }
 
-    private static JsonOut listener(Administration.ListenerInfo listener) {
+    private static JsonOut listener(ListenerMethod listener) {
         return JsonOut.object()
                 .with("id", listener.id())
-                .with("method", listener.method())
-                .with("types", listener.types())
+                .with("method", listener.method().name())
+                .with("types", listener.types().toString())
                 .with("order", listener.order())
-                .with("idempotent", listener.idempotent());
+                .with("idempotent", listener.inbox() != null);
     }
 }
