@@ -229,6 +229,28 @@ class RebuildRacesTest extends SubscriptionContract {
     }
 
     @Test
+    void aCallerThatWaitsForAnotherNodesMethodIsToldThatTheRebuildWasGivenUp() {
+        TestNode failing = Projection.clearing(onHeap(view), () -> {
+            throw new ReadModel.NothingCleared(new IllegalStateException("no good"));
+        });
+        AtomicBoolean resumes = new AtomicBoolean();
+        GuardedStore.Guard resuming = operation -> {
+            if (operation.equals("atomically") && resumes.getAndSet(false)) {
+                subscriptionsOf(failing).resume("search");
+            }
+        };
+        TestNode waiting = onHeap(resuming, view).drain();
+        assertThatThrownBy(() -> subscriptionsOf(failing.drain()).rebuild("search"))
+                .isInstanceOf(StillUnderWay.class);
+        resumes.set(true);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> subscriptionsOf(waiting).rebuild("search"))
+                .withMessageContaining("was given up");
+        assertThat(model.clearings).hasValue(0);
+    }
+
+    @Test
     void resumeLeavesARebuildThatWaitsOrMayHaveClearedOnce() throws SQLException {
         TestNode node = Projection.clearing(onHeap(view), () -> {
             if (model.clearings.get() > 0) {
