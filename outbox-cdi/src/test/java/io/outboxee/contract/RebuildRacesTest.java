@@ -33,6 +33,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A rebuild beside live traffic, crashes and nodes that are late. */
 @OnOneTarget
@@ -293,6 +295,28 @@ class RebuildRacesTest extends SubscriptionContract {
         pass(5, main, extra);
 
         assertThat(model.heard).containsExactly("order", "invoice");
+    }
+
+    @ParameterizedTest(name = "in place of a backfill there: {0}")
+    @ValueSource(booleans = {false, true})
+    void resumeLetsAnotherConnectionGoUnlessItsCopyingWasCutShort(boolean cutShort) throws SQLException {
+        MemoryStore billing = MemoryStore.likeATable(clock);
+        TestNode main = onHeap(view).drain();
+        TestNode extra = node(view);
+        extra.ownStore = billing;
+        extra.drain();
+        main.engine.rebuildWith(
+                List.of(main.ownStore, billing), List.of(new ReadModel("search", TypePatterns.of(List.of()), () -> {
+                    throw new ReadModel.NothingCleared(new IllegalStateException("no good"));
+                })));
+        if (cutShort) {
+            new Backfills(billing).begin("search", Instant.EPOCH, clock.instant());
+        }
+        assertThatThrownBy(() -> subscriptionsOf(main).rebuild("search")).isInstanceOf(StillUnderWay.class);
+
+        subscriptionsOf(main).resume("search");
+
+        assertThat(List.of(stage(main).isPresent(), stage(extra).isPresent())).containsOnly(cutShort);
     }
 
     @Test

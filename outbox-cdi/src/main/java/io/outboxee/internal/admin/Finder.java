@@ -6,6 +6,7 @@ import io.outboxee.internal.config.SubscriptionName;
 import io.outboxee.internal.consume.Envelopes;
 import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.RowState;
+import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.admin.BlockedKey;
 import io.outboxee.internal.store.admin.IdSpan;
 import io.outboxee.internal.store.admin.Page;
@@ -84,7 +85,10 @@ public final class Finder {
         List<Match> batch = new ArrayList<>();
         new EventSearch(store.search(), selection, forAChange).walk(span, Long.MAX_VALUE, windows -> true, event -> {
             count.increment();
-            if (forAChange && batch.add(event.match()) && batch.size() == Snapshot.BATCH) {
+            if (forAChange) {
+                batch.add(event.match());
+            }
+            if (batch.size() == Snapshot.BATCH) {
                 batches.add(Snapshot.pack(batch));
                 batch.clear();
             }
@@ -135,13 +139,9 @@ public final class Finder {
 
     /** The event with this outbox id. If the database has reused the id, that is the one with the worst status. */
     Optional<Listed> event(Selection all, long id) throws SQLException {
-        return new EventSearch(store.search(), all, false)
-                .among(List.of(id), true).stream()
-                        .reduce((one, other) ->
-                                one.row().status().orWorse(other.row().status())
-                                                == one.row().status()
-                                        ? one
-                                        : other);
+        List<Listed> events = new EventSearch(store.search(), all, false).among(List.of(id), true);
+        Status worst = events.stream().map(event -> event.row().status()).reduce(Status.PUBLISHED, Status::orWorse);
+        return events.stream().filter(event -> event.row().status() == worst).findFirst();
     }
 
     /** Reads the given rows, leaving out any that have been deleted. */

@@ -4,6 +4,7 @@ import io.outboxee.SubscriptionInfo.Stage;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.store.RowOperations;
 import io.outboxee.internal.store.Store;
+import io.outboxee.internal.store.Work;
 import io.outboxee.internal.subscription.registry.Backfill;
 import io.outboxee.internal.subscription.registry.Past;
 import io.outboxee.internal.subscription.registry.RegisteredListener;
@@ -124,7 +125,7 @@ public final class Rebuilds {
                 RebuildChecks.requireNothingPurged(store, name);
             }
         } catch (IllegalStateException refusal) {
-            giveUpAt(Stage.WAITING, name, now);
+            giveUpAt(Stage.WAITING, name, now, () -> true);
             throw refusal;
         }
     }
@@ -134,13 +135,25 @@ public final class Rebuilds {
      * subscription then goes on from where it was. False if there is no such rebuild.
      */
     public boolean giveUpIfFailing(String name, Instant now) throws SQLException {
-        return giveUpAt(Stage.CLEARING, name, now);
+        return giveUpAt(Stage.CLEARING, name, now, () -> {
+            for (Store other : stores.subList(1, stores.size())) {
+                if (other.subscriptions()
+                        .registry()
+                        .find(name)
+                        .map(SubscriptionState::backfill)
+                        .filter(its -> !its.hasClearedNothing())
+                        .isPresent()) {
+                    return false;
+                }
+            }
+            return true;
+        });
     }
 
-    private boolean giveUpAt(Stage stage, String name, Instant now) throws SQLException {
+    private boolean giveUpAt(Stage stage, String name, Instant now, Work<Boolean> othersAllow) throws SQLException {
         return main.whileLocked(name, false, (rows, registry, state) -> {
             Backfill rebuild = state.backfill();
-            if (rebuild == null || rebuild.stage() != stage || !rebuild.hasClearedNothing()) {
+            if (rebuild == null || rebuild.stage() != stage || !rebuild.hasClearedNothing() || !othersAllow.run()) {
                 return false;
             }
             // The count outlasts the rebuild, and tells a caller that waits on another node how it ended.
@@ -184,7 +197,14 @@ public final class Rebuilds {
             List<Long> holds = new ArrayList<>(List.of(state.past().rebuilds()));
             for (Store other : stores.subList(1, stores.size())) {
                 holds.add(new Backfills(other).whileLocked(name, 0L, (rows, itsRegistry, its) -> {
-                    boolean added = !isAt(its, Stage.WAITING) && hold(rows, name, since, now);
+                    boolean added = !isAt(its, Stage.WAITING);
+                    if (added) {
+                        // Copying that was under way there ends half done, so this rebuild must not be given up.
+                        rows.setBackfill(
+                                name,
+                                Backfill.of(Stage.WAITING, since, 0, now)
+                                        .plusClearings(its.backfill() == null ? 0 : 1));
+                    }
                     return its.past().rebuilds() + (added ? 1 : 0);
                 }));
             }
