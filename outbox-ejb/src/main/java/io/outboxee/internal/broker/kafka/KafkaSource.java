@@ -11,8 +11,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -69,7 +72,7 @@ public final class KafkaSource implements InboundSource {
         } catch (NoOffsetForPartitionException unread) {
             switch (start) {
                 case "earliest" -> client.seekToBeginning(unread.partitions());
-                case "latest" -> client.seekToEnd(unread.partitions());
+                case "latest" -> beginAtLatest(client, unread.partitions());
                 default -> throw unread;
             }
         } catch (OffsetOutOfRangeException gone) {
@@ -81,6 +84,31 @@ public final class KafkaSource implements InboundSource {
         }
         idle = messages.isEmpty();
         return messages;
+    }
+
+    /**
+     * Lets a group skip what a topic holds when the group first meets it, and nothing after that. So the end of each of its
+     * partitions is committed at once: a restart or a rebalance before the first message would otherwise skip again. A
+     * partition that is added later holds only newer messages, and is read from its beginning.
+     */
+    private void beginAtLatest(Consumer<?, ?> client, Set<TopicPartition> unread) {
+        for (String topic :
+                unread.stream().map(TopicPartition::topic).distinct().toList()) {
+            Set<TopicPartition> all = client.partitionsFor(topic, step).stream()
+                    .map(each -> new TopicPartition(topic, each.partition()))
+                    .collect(Collectors.toSet());
+            Map<TopicPartition, OffsetAndMetadata> committed = client.committed(all, step);
+            if (committed.values().stream().allMatch(Objects::isNull)) {
+                Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
+                client.endOffsets(all, step)
+                        .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
+                commit(() -> client.commitSync(ends, step));
+            } else {
+                unread.stream()
+                        .filter(partition -> all.contains(partition) && committed.get(partition) == null)
+                        .forEach(added -> client.seekToBeginning(List.of(added)));
+            }
+        }
     }
 
     /** Moves on to what the partition still has, and returns a stand-in for the rest, which becomes a FAILED row. */
@@ -107,8 +135,12 @@ public final class KafkaSource implements InboundSource {
 
     @Override
     public void acknowledge() {
+        commit(() -> consumer().commitSync(step));
+    }
+
+    private static void commit(Runnable offsets) {
         try {
-            consumer().commitSync(step);
+            offsets.run();
         } catch (CommitFailedException | RebalanceInProgressException moved) {
             // The next poll rejoins. Whoever gets the partitions reads the batch again, and finds it in the inbox.
         }

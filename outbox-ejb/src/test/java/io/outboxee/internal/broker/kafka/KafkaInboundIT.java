@@ -28,8 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -148,6 +150,36 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
                 .singleElement()
                 .asString()
                 .contains("offsets 1 to 2 of " + topic + "-0"));
+    }
+
+    @Test
+    void latestSkipsOnlyWhatWasThereAtTheGroupsFirstStart() throws Exception {
+        String topic = broker.create(new NewTopic(broker.missingDestination(), 1, (short) 1));
+        Map<String, String> keys = config(topic, "format", "payload", "event-type", "t");
+        keys.put("firefly.eda.kafka.consumer.auto.offset.reset", "latest");
+        try (Admin admin = Admin.create(broker.clientProperties());
+                KafkaProducer<String, byte[]> producer = producer(broker.clientProperties())) {
+            write(producer, new ProducerRecord<>(topic, "[\"history\"]".getBytes(UTF_8)));
+            try (InboundNode first = node(keys)) {
+                eventually(() -> assertThat(admin.listConsumerGroupOffsets("for-" + topic)
+                                .partitionsToOffsetAndMetadata()
+                                .get()
+                                .values())
+                        .extracting(OffsetAndMetadata::offset)
+                        .containsExactly(1L));
+            }
+            write(producer, new ProducerRecord<>(topic, "[\"during a restart\"]".getBytes(UTF_8)));
+            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                    .all()
+                    .get();
+            write(producer, new ProducerRecord<>(topic, 1, null, "[\"in a new partition\"]".getBytes(UTF_8)));
+        }
+
+        node(keys);
+
+        eventually(() -> assertThat(heard)
+                .extracting(EventEnvelope::payload)
+                .containsExactlyInAnyOrder("[\"during a restart\"]", "[\"in a new partition\"]"));
     }
 
     @Test
