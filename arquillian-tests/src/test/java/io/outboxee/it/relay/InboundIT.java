@@ -48,6 +48,9 @@ class InboundIT {
             "outbox-.*|kafka-.*|AMQP Connection.*|(?!.*global).*(?i:activemq-.*client|client-netty).*"
                     + (Product.selected() == Product.LIBERTY ? "" : "|pool-\\d+-thread.*");
 
+    /** The broker would create this queue for a consumer. */
+    private static final String MISSPELT = "ondemand.answres";
+
     private static final String FACTORY = "firefly.eda.jms.connection-factory";
 
     private final TestServer server = TestServer.get();
@@ -98,8 +101,13 @@ class InboundIT {
             artemis.create(ServerQueue.NAME);
             Application application =
                     withJms(Map.of()).config(FACTORY, ownBroker ? "java:/JmsLocal" : UnenlistedPool.NAME);
+            application
+                    .config("firefly.eda.inbound.typo.provider", "jms")
+                    .config("firefly.eda.inbound.typo.source", MISSPELT);
             try (Deployed deployed = server.deploy(application.war())) {
                 eventually(() -> assertThat(health("inbound.jms")).isEqualTo("receiving"));
+                eventually(() -> assertThat(health("inbound.typo.reason")).contains("has no queue", MISSPELT));
+                assertThat(artemis.has(MISSPELT)).isFalse();
                 stallJms("local");
             }
             assertJmsHasKeptWhatWasNotStored("local", application);

@@ -87,9 +87,6 @@ public abstract class JmsSource implements InboundSource {
 
     abstract ConnectionFactory factory();
 
-    /** Throws if the queue is missing, where the broker would create it for a consumer. JMS itself cannot ask. */
-    void checkExists(Session opened, String name) throws JMSException {}
-
     @Override
     public final List<InboundMessage> poll(Duration wait) throws Exception {
         if (consumer == null && !needsJta) {
@@ -195,7 +192,7 @@ public abstract class JmsSource implements InboundSource {
             local = !needsJta || ignoresJta(made);
         }
         session = made;
-        checkExists(made, queue);
+        ArtemisQueues.requireExisting(made, queue);
         consumer = made.createConsumer(made.createQueue(queue), selector());
         opened.start();
         return true;
