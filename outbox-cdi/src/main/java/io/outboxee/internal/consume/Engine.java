@@ -5,11 +5,14 @@ import io.outboxee.internal.config.EngineSettings;
 import io.outboxee.internal.config.SubscriptionConfig;
 import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.row.NodeName;
+import io.outboxee.internal.row.ReceivedRow;
+import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Store;
 import io.outboxee.internal.subscription.Membership;
 import io.outboxee.internal.subscription.ReadModel;
 import io.outboxee.internal.subscription.Rebuilds;
 import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.internal.write.inbox.Verdict;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -131,6 +134,19 @@ public final class Engine {
         if (schema.isOpen()) {
             consumers.of(Registry.OUTBOX).wake();
         }
+    }
+
+    /** Says that a source has committed these rows. No claim meets those that it has failed itself. Never blocks. */
+    public void received(List<ReceivedRow> rows) {
+        rows.stream()
+                .filter(each -> Verdict.AMBIGUITY.equals(each.error()))
+                .forEach(each -> consumers.reporter.notice(
+                        Registry.OUTBOX,
+                        StoredRow.of(0, each.row(), environment.now()),
+                        consumers.audience().ownDefault(),
+                        0,
+                        Verdict.AMBIGUITY));
+        wake();
     }
 
     /** Says that any subscription may have work, or may have been paused or resumed. Never blocks. */

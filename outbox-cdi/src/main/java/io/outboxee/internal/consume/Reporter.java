@@ -120,23 +120,27 @@ final class Reporter {
         }
     }
 
-    /** The application's observers may be as slow as a listener, and so run on the subscription's workers. */
     private void failed(
             HeldRow row, String subscription, Change change, int earlierAttempts, Outcome.@Nullable Blame blame) {
         log(Level.ERROR, row, subscription, change, blame);
+        notice(row.source, row.stored, subscription, earlierAttempts, Objects.requireNonNull(change.error()));
+    }
+
+    /** The application's observers may be as slow as a listener, and so run on the subscription's workers. */
+    void notice(String queue, StoredRow row, String subscription, int earlierAttempts, String reason) {
         boolean queued = scheduler.addNotice(subscription, () -> {
             try {
-                observer.failed(new EventFailed(
-                        envelopes.openAnyhow(row.source, row.stored, subscription, earlierAttempts),
-                        Objects.requireNonNull(change.error())));
+                observer.failed(
+                        new EventFailed(envelopes.openAnyhow(queue, row, subscription, earlierAttempts), reason));
             } catch (Throwable failure) {
-                observerFailed(row.stored, failure);
+                observerFailed(row, failure);
             }
         });
         if (!queued && repeats.admits("got no EventFailed, as its observers do not return", environment.now())) {
             LOG.log(
                     Level.WARNING,
-                    "No EventFailed is fired for " + describe(row, subscription)
+                    "No EventFailed is fired for the event " + LogText.quote(String.valueOf(row.eventId()))
+                            + " in the subscription " + LogText.quote(subscription)
                             + ", as earlier ones have not been taken");
         }
     }

@@ -26,6 +26,23 @@ public record StoredRow(
         boolean takenOver,
         long outboxId) {
 
+    /** An outbox row as it is inserted. */
+    public static StoredRow of(long id, NewRow row, Instant now) {
+        return new StoredRow(
+                id,
+                row.eventType(),
+                row.destination(),
+                row.eventId(),
+                row.keyAt(now),
+                row.payload(),
+                RowJson.ofHeaders(row.headers()),
+                0,
+                row.listenedFor() ? DeliveryNote.LISTENED_JSON : null,
+                now,
+                false,
+                id);
+    }
+
     /** The note of the row that replaces this delayed one. */
     public @Nullable String noteOnceDue() {
         DeliveryNote note = DeliveryNote.parse(delivery);

@@ -102,7 +102,8 @@ public class OutboxInbound {
                 (subscriber, rows) -> {
                     table.checkWritable();
                     List<ReceivedRow> stored = store.storeOnce(subscriber, rows);
-                    table.wake();
+                    table.engine().received(stored);
+                    table.otherNodes().run();
                     return stored;
                 },
                 monitor);

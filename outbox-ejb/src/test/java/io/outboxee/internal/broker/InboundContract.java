@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.EventEnvelope;
+import io.outboxee.EventFailed;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.InboundStatus.State;
 import io.outboxee.internal.config.ConfigException;
@@ -171,6 +172,13 @@ public abstract class InboundContract<B extends TestBroker> {
                         tuple("placed", null), tuple("paid", null), tuple("placed", due), tuple("step", null)));
         eventually(() -> assertThat(node.status().ambiguous()).isOne());
         assertThat(failed("error_message")).containsExactly(Verdict.AMBIGUITY);
+        eventually(() -> assertThat(node.notices)
+                .extracting(
+                        notice -> notice.envelope().eventId(),
+                        notice -> notice.envelope().payload(),
+                        EventFailed::subscription,
+                        EventFailed::reason)
+                .containsExactly(tuple("e", "{\"seat\":2}", "default", Verdict.AMBIGUITY)));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.outboxee.EventEnvelope;
+import io.outboxee.EventFailed;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.config.InboundConfig;
 import io.outboxee.internal.config.OutboxConfig;
@@ -30,7 +31,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -49,6 +52,8 @@ public final class InboundNode implements AutoCloseable {
 
     /** How often it has tried to store some. */
     final AtomicInteger tries = new AtomicInteger();
+
+    final Queue<EventFailed> notices = new ConcurrentLinkedQueue<>();
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
@@ -72,7 +77,12 @@ public final class InboundNode implements AutoCloseable {
                 outbox.subscriptions(),
                 List.of(new Listener(listener)),
                 PayloadCodec.standard()::read,
-                new EngineObserver() {},
+                new EngineObserver() {
+                    @Override
+                    public void failed(EventFailed notice) {
+                        notices.add(notice);
+                    }
+                },
                 Environment.system(threads));
         monitor = new InboundMonitor(config, config.provider().text(), Clock.systemUTC());
         InboundTarget target = new InboundTarget(
@@ -81,7 +91,7 @@ public final class InboundNode implements AutoCloseable {
                 (subscriber, rows) -> {
                     tries.incrementAndGet();
                     var stored = store.inbound().storeOnce(subscriber, rows);
-                    engine.wake();
+                    engine.received(stored);
                     return stored;
                 },
                 monitor);

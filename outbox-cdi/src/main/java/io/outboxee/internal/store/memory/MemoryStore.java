@@ -1,10 +1,8 @@
 package io.outboxee.internal.store.memory;
 
 import io.outboxee.internal.row.Change;
-import io.outboxee.internal.row.DeliveryNote;
 import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.row.Parking;
-import io.outboxee.internal.row.RowJson;
 import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
@@ -115,21 +113,7 @@ public final class MemoryStore implements Store {
         List<MemoryRow> inserted = new ArrayList<>(rows.size());
         synchronized (state) {
             for (NewRow row : rows) {
-                long id = state.nextOutboxId();
-                StoredRow stored = new StoredRow(
-                        id,
-                        row.eventType(),
-                        row.destination(),
-                        row.eventId(),
-                        row.keyAt(now),
-                        row.payload(),
-                        RowJson.ofHeaders(row.headers()),
-                        0,
-                        row.listenedFor() ? DeliveryNote.LISTENED_JSON : null,
-                        now,
-                        false,
-                        id);
-                inserted.add(new MemoryRow(stored, row.delayAt(now)));
+                inserted.add(new MemoryRow(StoredRow.of(state.nextOutboxId(), row, now), row.delayAt(now)));
             }
         }
         return () -> {
