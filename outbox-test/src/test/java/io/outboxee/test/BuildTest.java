@@ -38,6 +38,11 @@ class BuildTest {
         void on(Noted event) {}
     }
 
+    static class ListInOne {
+        @EventListener("order.*, stock.*")
+        void on(EventEnvelope event) {}
+    }
+
     static class LoneBatch {
         @EventListener(batch = 5)
         void on(Noted event) {}
@@ -76,6 +81,7 @@ class BuildTest {
         return Stream.of(
                 Arguments.of(new Private(), "Private.on cannot work: it must not be static, private or final"),
                 Arguments.of(new Nameless(), "needs an explicit id"),
+                Arguments.of(new ListInOne(), "the pattern \"order.*, stock.*\" looks like a list"),
                 Arguments.of(new LoneBatch(), "batch needs a List parameter, or idempotent = true"),
                 Arguments.of(new NoBatch(), "batch is 0, but must be at least 1"),
                 Arguments.of(new ForgotBatch(), "or set batch"),

@@ -27,19 +27,17 @@ public record RelayConfig(@Nullable String downstream, TypePatterns events, Form
         }
         return new RelayConfig(
                 downstream == null ? null : downstream.text(),
-                TypePatterns.of(settings.get(Key.RELAY_EVENTS)
-                        .map(RelayConfig::patterns)
-                        .orElse(List.of("*"))),
+                settings.get(Key.RELAY_EVENTS).map(RelayConfig::patterns).orElse(TypePatterns.of(List.of("*"))),
                 settings.get(Key.RELAY_FORMAT).map(s -> s.choice(Format.class)).orElse(Format.LARAFLY),
                 settings.get(Key.RELAY_SUBSCRIPTION)
                         .map(s -> s.parse(SubscriptionName::checked))
                         .orElse(""));
     }
 
-    private static List<String> patterns(Setting setting) {
+    private static TypePatterns patterns(Setting setting) {
         if (setting.list().isEmpty()) {
             throw setting.mustBe("one or more patterns, such as order.*, between commas");
         }
-        return setting.list();
+        return setting.parse(unused -> TypePatterns.typed(setting.list()));
     }
 }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -18,6 +19,15 @@ import java.util.stream.Collectors;
 public record Setting(String name, String text) {
 
     private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
+
+    /** A properties file and Docker's env file keep the quotes around a value. A name with them would match nothing. */
+    static String unquoted(String text) {
+        return QUOTED.matcher(text).matches()
+                ? text.substring(1, text.length() - 1).strip()
+                : text;
+    }
 
     public int integer(int min, int max) {
         String allowed = "a whole number from " + min + " to " + max;
@@ -70,7 +80,7 @@ public record Setting(String name, String text) {
     /** The items between commas, each once. */
     public List<String> list() {
         return Arrays.stream(text.split(",", -1))
-                .map(String::strip)
+                .map(item -> unquoted(item.strip()))
                 .filter(item -> !item.isEmpty())
                 .distinct()
                 .toList();

@@ -22,6 +22,9 @@ public final class Settings {
     private static final Pattern OUTBOX_GROUP = Pattern.compile("^" + PREFIX + "(database|postgres)?");
     private static final Pattern EXPRESSION_WITHOUT_DEFAULT = Pattern.compile("\\$\\{[^:}]*}");
 
+    /** The keys whose values may well begin and end with a quotation mark. */
+    private static final Pattern SECRET = Pattern.compile("(?i)password|secret");
+
     // Kafka has its own lists of client properties, and the rest belong to LaraFly's broker consumer.
     private static final Pattern OTHER_GROUPS =
             Pattern.compile(PREFIX + "(kafka(producer|consumer).+|rabbitmq(queue|prefetch|dlx))");
@@ -111,6 +114,7 @@ public final class Settings {
                 && EXPRESSION_WITHOUT_DEFAULT.matcher(value.getRawValue()).find()) {
             throw new ConfigException(value.getName() + " holds an expression that refers to an unset property");
         }
-        return Objects.requireNonNullElse(value.getValue(), "").strip();
+        String text = Objects.requireNonNullElse(value.getValue(), "").strip();
+        return SECRET.matcher(value.getName()).find() ? text : Setting.unquoted(text);
     }
 }

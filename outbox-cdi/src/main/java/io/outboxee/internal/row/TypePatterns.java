@@ -1,14 +1,19 @@
 package io.outboxee.internal.row;
 
+import io.outboxee.internal.log.LogText;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** The event types that a subscriber wants. */
 public final class TypePatterns implements Predicate<String> {
+
+    /** A comma or semicolon outside a set, a comment's beginning, or a space after a final wildcard. */
+    private static final Pattern RUN_TOGETHER = Pattern.compile("(?<!\\\\)[,;](?![^\\[]*])|\\s#|\\.\\*\\s");
 
     private final List<String> written;
     private final List<String> patterns;
@@ -37,6 +42,18 @@ public final class TypePatterns implements Predicate<String> {
             }
         }
         return new TypePatterns(patterns, patterns, exact, wildcards);
+    }
+
+    /** The same for patterns that a user has typed. Throws {@link IllegalArgumentException} for one that would hear nothing. */
+    public static TypePatterns typed(List<String> patterns) {
+        for (String pattern : patterns) {
+            if (RUN_TOGETHER.matcher(pattern).find()) {
+                throw new IllegalArgumentException(
+                        "the pattern " + LogText.quote(pattern) + " looks like a list, or ends in a comment."
+                                + " Give each pattern by itself, or put a backslash before a character that is part of the type");
+            }
+        }
+        return of(patterns);
     }
 
     /** Names in which no character is special. */

@@ -63,6 +63,27 @@ class OutboxConfigTest {
         assertThat(config.consoleRole()).isNull();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"\"order.*, paid\"", "'order.*,paid'", "\"order.*\", \"paid\"", "order.[;x],paid,a\\\\;b"})
+    void quotesAreNoPartOfAValueButOfAPassword(String events) {
+        Settings settings = TestConfig.settings(
+                Map.of(), DB + "relay.events=" + events, DB + "batch-size=\"7\"", "firefly.eda.rabbitmq.password='x'");
+
+        assertThat(OutboxConfig.read(settings).relay().events())
+                .accepts("order.x", "paid")
+                .rejects("other");
+        assertThat(OutboxConfig.read(settings).engine().batchSize()).isEqualTo(7);
+        assertThat(settings.get(Key.RABBITMQ_PASSWORD).map(Setting::text)).contains("'x'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"order.*;stock.*", "order.* stock.*", "paid # for the bank"})
+    void patternsThatWouldRelayNothingAreRefused(String events) {
+        assertThatThrownBy(() -> TestConfig.of(DB + "relay.events=" + events))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll(DB + "relay.events", "looks like a list, or ends in a comment");
+    }
+
     @Test
     void everyKeyAsPeopleTypeIt() {
         OutboxConfig config = TestConfig.of(

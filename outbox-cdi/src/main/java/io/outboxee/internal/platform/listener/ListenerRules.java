@@ -106,7 +106,7 @@ final class ListenerRules {
                 Arrays.stream(listener.value()).map(String::strip).toList();
         if (!patterns.isEmpty()) {
             require(!patterns.contains(""), "one of its patterns is blank");
-            return TypePatterns.of(patterns);
+            return TypePatterns.typed(patterns);
         }
         if (payload == null || payload.classes().isEmpty()) {
             throw new IllegalArgumentException(
