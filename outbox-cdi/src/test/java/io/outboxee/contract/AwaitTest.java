@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Waiting until a subscription has finished an event or a key. */
+@OnEachDatabase
 class AwaitTest extends SubscriptionContract {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Duration LONG = Duration.ofMinutes(1);

@@ -41,6 +41,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What erasure does to the tables. The test kit's {@code PersonalValuesTest} has the rules for payloads. */
+@OnEachDatabase
 class ErasureTest extends SubscriptionContract {
     private static final String STREET = "Elm Street";
 

@@ -9,15 +9,18 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class GuaranteesTest extends SubscriptionContract {
 
-    /** {@code -Dseeds=500} searches further. */
+    /** Each target has seeds of its own. {@code -Dseeds=500} searches further. */
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("seeds", 3));
+        return LongStream.range(0, Long.getLong("seeds", 2));
     }
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void holdThroughRandomWritesFailuresCrashesAndExpiries(long seed) throws SQLException {
-        assertThat(new Simulation(new DatabaseWorld(this), seed).run(300).seen.get("deliveries"))
+        assertThat(new Simulation(new DatabaseWorld(this), seed * Target.values().length + target.ordinal())
+                        .run(300)
+                        .seen
+                        .get("deliveries"))
                 .isGreaterThan(10);
     }
 }

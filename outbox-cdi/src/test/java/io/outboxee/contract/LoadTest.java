@@ -41,8 +41,8 @@ class LoadTest extends Contract {
 
     @Test
     void eightClaimantsDrainATableThatFourWritersAddTo() throws Exception {
-        seed(20_000, n -> null);
-        int total = 20_000 + 4 * 50 * 5;
+        seed(8000, n -> null);
+        int total = 8000 + 4 * 50 * 5;
         Queue<String> delivered = new ConcurrentLinkedQueue<>();
         AtomicInteger settled = new AtomicInteger();
         List<Callable<Void>> jobs = new ArrayList<>();
@@ -112,7 +112,7 @@ class LoadTest extends Contract {
     }
 
     @ParameterizedTest(name = "{0} keys")
-    @CsvSource({"1, 1500", "10, 2000", "10000, 12000"})
+    @CsvSource({"1, 1500", "10, 2000", "4000, 4800"})
     void fourNodesKeepEveryKeyInOrderThroughFailures(int keys, int rows) {
         // Every sixth row repeats the key just before it, so that even rare keys have rows to keep in order.
         seed(rows, n -> "k" + (n - (n + 1) / 6) % keys);

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a rebuild reads and writes, on each database. */
+@OnEachDatabase
 class RebuildTest extends SubscriptionContract {
 
     private final Projection model = new Projection();
@@ -38,7 +39,8 @@ class RebuildTest extends SubscriptionContract {
     }
 
     private static TestNode stopped(TestNode node) {
-        node.engine.stop(Duration.ZERO);
+        // With tasks still queued, the stop would wait for them in real time.
+        node.drain().engine.stop(Duration.ZERO);
         return node;
     }
 
@@ -70,7 +72,7 @@ class RebuildTest extends SubscriptionContract {
     void eventsThatWaitForAListenerUnderItsOldIdComeOnce() {
         TestNode old = node(idempotent("old"), mail).drain();
         publish(events("e", 3, "k"));
-        stopped(old.drain());
+        stopped(old);
         TestNode other = node(mail).drain();
         publish(events("between", 2, "k"));
         other.drain();
@@ -87,7 +89,7 @@ class RebuildTest extends SubscriptionContract {
     void aTypeThatItOnceHeardMustBeReadOrIgnored() {
         TestNode old = node(model.listener("v1", "order.v1")).drain();
         publish(ofType("first", "order.v1"), ofType("never-heard", "other"));
-        stopped(old.drain());
+        stopped(old);
         clock.advance(Duration.ofSeconds(1));
         Instant since = clock.instant();
         TestNode node = model.on(node(model.listener("v2", "order.v2")));

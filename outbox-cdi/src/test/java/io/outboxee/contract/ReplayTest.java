@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** An operator replays or discards what is stuck. */
+@OnEachDatabase
 class ReplayTest extends AdminContract {
 
     @Test

@@ -4,6 +4,7 @@ import static io.outboxee.contract.Contract.event;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.config.SchemaMode;
@@ -82,6 +83,8 @@ class SilentNetworkTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void deliveryResumesThoughThePoolIsFullOfDeadConnections(boolean poolValidates) throws SQLException {
+        // A pool that validates never hands the dead connections out, so the driver plays no part.
+        assumeTrue(!poolValidates || kind == TestDatabase.POSTGRESQL);
         for (int i = 0; i < 12; i++) {
             idle.add(connect());
         }

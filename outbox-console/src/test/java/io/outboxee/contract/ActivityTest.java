@@ -31,6 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What the console is told of rates, calls and nodes. */
+@OnEachDatabase
 class ActivityTest extends SubscriptionContract {
 
     private static final Duration PERIOD = Duration.ofMillis(Sample.SHORT);

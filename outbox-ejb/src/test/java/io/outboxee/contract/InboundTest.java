@@ -50,6 +50,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of received messages in each database. outbox-ejb has the contract for the brokers. */
+@OnEachDatabase
 class InboundTest extends SubscriptionContract {
 
     private final Settings settings = TestConfig.settings(

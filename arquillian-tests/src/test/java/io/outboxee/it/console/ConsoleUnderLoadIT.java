@@ -74,6 +74,7 @@ class ConsoleUnderLoadIT extends HistoryContract {
     }
 
     @Test
+    @OnOneServer
     void hangingCallsOnTheOtherNodeAreMarkedAndAPauseWaitsForThem() throws Exception {
         depot.publish("slow-1", "stock.low", "shelf-1", null);
         depot.publish("slow-2", "stock.low", "shelf-2", null);

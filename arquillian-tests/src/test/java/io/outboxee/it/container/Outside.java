@@ -72,6 +72,6 @@ abstract class Outside {
     }
 
     static ConditionFactory eventually() {
-        return await().pollInSameThread().atMost(Duration.ofSeconds(40));
+        return await().pollInSameThread().pollDelay(Duration.ZERO).atMost(Duration.ofSeconds(40));
     }
 }

@@ -147,6 +147,7 @@ class StallIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void aMissingGrantOnTheInboxIsAStallWithTheDatabasesReason() throws SQLException {
         sql(DATABASE, "REVOKE ALL ON firefly_eda_inbox FROM " + role);
         publish(APPLICATION, "once", "granted-at-last");

@@ -7,6 +7,7 @@ import io.outboxee.it.container.defaults.Cards;
 import io.outboxee.it.harness.Application;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import io.outboxee.servers.Http;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ class UnsafeSetUpIT extends Outside {
     private static final String NO_TRANSACTIONS = "does not join JTA transactions";
 
     @Test
+    @OnOneServer
     void withoutAPersistenceUnitTheConnectionMustBeNamed() {
         assertThat(server.refusal(node("unnamed").war()))
                 .contains("firefly.eda.database.connection is missing", "no JTA persistence unit");

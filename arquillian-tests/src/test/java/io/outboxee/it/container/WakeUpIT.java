@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
+import io.outboxee.it.harness.OnOneServer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -74,6 +75,7 @@ class WakeUpIT extends Outside {
     }
 
     @Test
+    @OnOneServer
     void whereListenIsNotPossibleItWarnsOnceAndPolls() throws SQLException {
         try (var node = server.deploy(node("deaf")
                 .on(Database.SQLITE)

@@ -54,7 +54,7 @@ class CrashIT {
         return Form.chosen().allFaultsTwice();
     }
 
-    /** What differs by server is how its pools and transactions bear the faults. Copies and the default times do not. */
+    /** What differs by server is how its pools and transactions bear the faults. Copies do not. */
     private static boolean isForTheServerOnly() {
         return !isFull() && !OnOneServer.Condition.holds();
     }
@@ -100,7 +100,7 @@ class CrashIT {
                 underLoad(form.events(), count == 1 ? this::inflictFaults : this::inflictFaultsOnSharedRows);
             }
             if (database.allowsEarlyTakeover()) {
-                boolean early = isForTheServerOnly();
+                boolean early = !isFull();
                 deployAfresh(
                         early
                                 ? application().config("firefly.eda.database.node-timeout-seconds", "12")

@@ -54,8 +54,9 @@ class DownstreamChoiceIT {
     @ParameterizedTest
     @OnOneServer
     @CsvSource(delimiter = '|', textBlock = """
-            database | that is the outbox itself
-            kafak    | Use one of [kafka, rabbitmq, jms, artemis]
+            database   | that is the outbox itself
+            kafak      | Use one of [kafka, rabbitmq, jms, artemis]
+            perRequest | @RequestScoped is not active in the relay
             """)
     void aNameThatIsNoDownstreamStopsTheDeployment(String name, String advice) {
         assertThat(server.refusal(naming(name).war())).contains(DOWNSTREAM, advice);
@@ -63,10 +64,9 @@ class DownstreamChoiceIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            perRequest | @RequestScoped is not active in the relay
-            Kafka      | Add org.apache.kafka:kafka-clients
-            rabbit-mq  | Add com.rabbitmq:amqp-client
-            artemis    | Add org.apache.artemis:artemis-jakarta-client
+            Kafka     | Add org.apache.kafka:kafka-clients
+            rabbit-mq | Add com.rabbitmq:amqp-client
+            artemis   | Add org.apache.artemis:artemis-jakarta-client
             """)
     void aDownstreamThatCannotWorkStopsTheDeployment(String name, String advice) {
         assertThat(server.refusal(naming(name).war())).contains(DOWNSTREAM, advice);

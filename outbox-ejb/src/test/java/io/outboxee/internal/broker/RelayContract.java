@@ -116,7 +116,8 @@ public abstract class RelayContract<B extends TestBroker> extends AdapterContrac
         int batches = node.batches.get();
 
         int transactions = node.transactions.get();
-        awaitThat(() -> node.batches.get() > batches + RelayNode.MAX_ATTEMPTS);
+        // The second send begins only after the outcome of the first is known, and any attempt would have been counted.
+        awaitThat(() -> node.batches.get() >= batches + 2);
 
         long polls = Duration.ofNanos(System.nanoTime() - start).dividedBy(RelayNode.POLL);
 
