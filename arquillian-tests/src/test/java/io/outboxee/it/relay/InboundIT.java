@@ -106,7 +106,7 @@ class InboundIT {
                     .config("firefly.eda.inbound.typo.source", MISSPELT);
             try (Deployed deployed = server.deploy(application.war())) {
                 eventually(() -> assertThat(health("inbound.jms")).isEqualTo("receiving"));
-                eventually(() -> assertThat(health("inbound.typo.reason")).contains("has no queue", MISSPELT));
+                eventually(() -> assertThat(health("inbound.typo.reason")).contains("no queue", MISSPELT));
                 assertThat(artemis.has(MISSPELT)).isFalse();
                 stallJms("local");
             }

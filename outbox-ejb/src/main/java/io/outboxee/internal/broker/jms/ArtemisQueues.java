@@ -3,6 +3,7 @@ package io.outboxee.internal.broker.jms;
 import io.outboxee.internal.log.LogText;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.InvocationTargetException;
@@ -20,14 +21,14 @@ final class ArtemisQueues {
     private ArtemisQueues() {}
 
     /** Throws if the queue is missing. It does nothing for the session of another broker. */
-    static void requireExisting(Session session, String queue) throws JMSException {
+    static void requireExisting(Session session, Queue queue) throws JMSException {
         try {
             if (session.getClass().getName().startsWith(PACKAGE) && !exists(unpooled(session), queue)) {
-                throw new InvalidDestinationException("Artemis has no queue " + LogText.quote(queue));
+                throw new InvalidDestinationException("Artemis has no queue " + LogText.quote(queue.getQueueName()));
             }
         } catch (InvocationTargetException failure) {
-            JMSException unanswered =
-                    new JMSException("Artemis did not say whether it has the queue " + LogText.quote(queue));
+            JMSException unanswered = new JMSException(
+                    "Artemis did not say whether it has the queue " + LogText.quote(queue.getQueueName()));
             unanswered.initCause(failure.getCause());
             throw unanswered;
         } catch (ReflectiveOperationException unknownVersion) {
@@ -46,13 +47,13 @@ final class ArtemisQueues {
         return wrapped.invoke(session);
     }
 
-    private static boolean exists(Object session, String queue) throws ReflectiveOperationException {
+    private static boolean exists(Object session, Queue queue) throws ReflectiveOperationException {
+        // The broker's name for the queue may differ from the user's. On WildFly it has a prefix.
+        Object address = queue.getClass().getMethod("getSimpleAddress").invoke(queue);
         Method core = session.getClass().getMethod("getCoreSession");
-        Class<?> name = Class.forName(
-                PACKAGE + "api.core.SimpleString", false, core.getReturnType().getClassLoader());
-        Method query = core.getReturnType().getMethod("queueQuery", name);
-        Object answer = query.invoke(
-                core.invoke(session), name.getConstructor(String.class).newInstance(queue));
+
+        Method query = core.getReturnType().getMethod("queueQuery", address.getClass());
+        Object answer = query.invoke(core.invoke(session), address);
         return (boolean) query.getReturnType().getMethod("isExists").invoke(answer);
     }
 }

@@ -13,6 +13,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionInProgressException;
 import jakarta.transaction.Status;
@@ -192,8 +193,9 @@ public abstract class JmsSource implements InboundSource {
             local = !needsJta || ignoresJta(made);
         }
         session = made;
-        ArtemisQueues.requireExisting(made, queue);
-        consumer = made.createConsumer(made.createQueue(queue), selector());
+        Queue source = made.createQueue(queue);
+        ArtemisQueues.requireExisting(made, source);
+        consumer = made.createConsumer(source, selector());
         opened.start();
         return true;
     }
