@@ -5,6 +5,7 @@ import static io.opentelemetry.api.common.AttributeKey.stringKey;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.common.AttributesBuilder;
+import io.outboxee.EventEnvelope;
 
 /** The attributes of our spans and metrics: LaraFly's, and OpenTelemetry's for messaging. */
 final class OtelAttributes {
@@ -39,5 +40,12 @@ final class OtelAttributes {
 
     static AttributesBuilder of(String operation, String destination, String eventType) {
         return of(operation, eventType).put(DESTINATION, destination);
+    }
+
+    static Attributes ofCall(EventEnvelope event, String subscriber) {
+        return of(PROCESS, event.destination(), event.eventType())
+                .put(SUBSCRIBER, subscriber)
+                .put(SUBSCRIPTION, event.subscription())
+                .build();
     }
 }

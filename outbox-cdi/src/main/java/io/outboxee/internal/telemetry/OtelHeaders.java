@@ -19,10 +19,10 @@ final class OtelHeaders implements TextMapGetter<Map<String, String>> {
     }
 
     /** Replaces the context that the headers held, in whatever letter case. */
-    static void write(Span span, Map<String, String> headers) {
-        if (span.getSpanContext().isValid()) {
+    static void write(Context context, Map<String, String> headers) {
+        if (Span.fromContext(context).getSpanContext().isValid()) {
             headers.keySet().removeIf(name -> W3C.fields().stream().anyMatch(field -> field.equalsIgnoreCase(name)));
-            W3C.inject(Context.root().with(span), headers, (unused, name, value) -> headers.put(name, value));
+            W3C.inject(context, headers, (unused, name, value) -> headers.put(name, value));
         }
     }
 

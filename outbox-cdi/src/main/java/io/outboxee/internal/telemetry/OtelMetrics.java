@@ -1,31 +1,23 @@
 package io.outboxee.internal.telemetry;
 
 import io.opentelemetry.api.common.Attributes;
-import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.DoubleHistogram;
 import io.opentelemetry.api.metrics.DoubleHistogramBuilder;
 import io.opentelemetry.api.metrics.LongCounter;
 import io.opentelemetry.api.metrics.Meter;
-import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
-import io.opentelemetry.api.metrics.ObservableLongMeasurement;
-import io.opentelemetry.api.metrics.ObservableMeasurement;
+import io.outboxee.EventEnvelope;
 import io.outboxee.EventFailed;
-import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.internal.row.NewRow;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The instruments. docs/telemetry.md lists them. */
+/** The counters and histograms. docs/telemetry.md lists them. */
 final class OtelMetrics implements EngineObserver {
 
-    private static final String EVENTS = "{message}";
+    static final String EVENTS = "{message}";
     private static final double NANOS_PER_SECOND = 1e9;
     private static final List<Double> BUCKET_SECONDS =
             List.of(0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0, 300.0, 3600.0);
@@ -50,13 +42,26 @@ final class OtelMetrics implements EngineObserver {
         latency = seconds("firefly.eda.outbox.latency", "From storing an event until a subscriber has it");
     }
 
-    void recordCall(Attributes call, long nanos) {
-        callTime.record(nanos / NANOS_PER_SECOND, call);
-    }
-
-    void recordArrival(Attributes call, Instant storedAt) {
-        // Another node's clock may be ahead of ours.
-        latency.record(Math.max(0, Duration.between(storedAt, Instant.now()).toMillis()) / 1000.0, call);
+    /** A batch that fails is split, so the event at fault is counted only once it stands alone. */
+    void recordCall(List<EventEnvelope> events, List<Attributes> attributes, long nanos, @Nullable String errorType) {
+        double secondsEach = nanos / NANOS_PER_SECOND / events.size();
+        if (errorType == null) {
+            for (int i = 0; i < events.size(); i++) {
+                callTime.record(secondsEach, attributes.get(i));
+                // Another node's clock may be ahead of ours.
+                long millis = Math.max(
+                        0,
+                        Duration.between(events.get(i).createdAt(), Instant.now())
+                                .toMillis());
+                latency.record(millis / 1000.0, attributes.get(i));
+            }
+        } else if (events.size() == 1) {
+            callTime.record(
+                    secondsEach,
+                    attributes.get(0).toBuilder()
+                            .put(OtelAttributes.ERROR_TYPE, errorType)
+                            .build());
+        }
     }
 
     @Override
@@ -89,65 +94,6 @@ final class OtelMetrics implements EngineObserver {
         count(retried, subscription, eventType);
     }
 
-    /** One callback feeds all gauges, as each reading may wait for a database. */
-    Runnable watch(Supplier<List<StoreStatus>> statuses) {
-        List<ObservableMeasurement> gauges = new ArrayList<>();
-        Consumer<StoreStatus> feed = outboxGauges(gauges).andThen(subscriptionGauges(gauges));
-        BatchCallback watching = meter.batchCallback(
-                () -> statuses.get().forEach(feed),
-                gauges.get(0),
-                gauges.subList(1, gauges.size()).toArray(ObservableMeasurement[]::new));
-        return watching::close;
-    }
-
-    private Consumer<StoreStatus> outboxGauges(List<ObservableMeasurement> gauges) {
-        ObservableLongMeasurement pending = gauge("firefly.eda.outbox.backlog", EVENTS, "PENDING rows");
-        ObservableLongMeasurement stuck = gauge("firefly.eda.outbox.backlog.failed", EVENTS, "FAILED rows");
-        ObservableLongMeasurement age = gauge("firefly.eda.outbox.oldest_due.age", "s", "Age of the oldest due row");
-        ObservableLongMeasurement outage = gauge("firefly.eda.outbox.relay.outage", "", "1 while the broker is down");
-        ObservableLongMeasurement stalled = gauge("firefly.eda.outbox.stalled", "", "1 while due work does not move");
-        ObservableDoubleMeasurement copied = meter.gaugeBuilder("firefly.eda.outbox.copied.ratio")
-                .setUnit("1")
-                .setDescription("The share of the rows published by this node that needed a copy")
-                .buildObserver();
-        Collections.addAll(gauges, pending, stuck, age, outage, stalled, copied);
-        return status -> {
-            Attributes table = Attributes.of(OtelAttributes.CONNECTION, status.connection());
-            stalled.record(status.stall() == null ? 0 : 1, table);
-            // A table that cannot be read leaves a gap, where a zero would look like health.
-            if (status instanceof StoreStatus.Up up) {
-                pending.record(up.backlog().pending(), table);
-                stuck.record(up.backlog().failed(), table);
-                age.record(up.backlog().oldestPendingSeconds(), table);
-                outage.record(up.relayOutage() == null ? 0 : 1, table);
-                copied.record(up.copiedShare(), table);
-            }
-        };
-    }
-
-    // Under names of their own, as an alert that sums the outbox's gauges would otherwise count twice.
-    private Consumer<StoreStatus> subscriptionGauges(List<ObservableMeasurement> gauges) {
-        ObservableLongMeasurement pending = gauge("firefly.eda.subscription.backlog", EVENTS, "PENDING deliveries");
-        ObservableLongMeasurement stuck = gauge("firefly.eda.subscription.backlog.failed", EVENTS, "FAILED deliveries");
-        ObservableLongMeasurement age = gauge("firefly.eda.subscription.oldest_due.age", "s", "Age of the oldest one");
-        ObservableLongMeasurement paused = gauge("firefly.eda.subscription.paused", "", "1 while it is paused");
-        ObservableLongMeasurement stalled = gauge("firefly.eda.subscription.stalled", "", "1 while it does not move");
-        Collections.addAll(gauges, pending, stuck, age, paused, stalled);
-        return status -> {
-            if (status instanceof StoreStatus.Up up) {
-                for (SubscriptionInfo each : up.subscriptions()) {
-                    Attributes which = Attributes.of(
-                            OtelAttributes.CONNECTION, up.connection(), OtelAttributes.SUBSCRIPTION, each.name());
-                    pending.record(each.pending(), which);
-                    stuck.record(each.failed(), which);
-                    age.record(each.oldestPending().toSeconds(), which);
-                    paused.record(each.paused() ? 1 : 0, which);
-                    stalled.record(up.stalls().containsKey(each.name()) ? 1 : 0, which);
-                }
-            }
-        };
-    }
-
     private static void count(LongCounter counter, String subscription, String eventType) {
         counter.add(
                 1,
@@ -161,14 +107,6 @@ final class OtelMetrics implements EngineObserver {
                 .setUnit(EVENTS)
                 .setDescription(description)
                 .build();
-    }
-
-    private ObservableLongMeasurement gauge(String name, String unit, String description) {
-        return meter.gaugeBuilder(name)
-                .setUnit(unit)
-                .setDescription(description)
-                .ofLongs()
-                .buildObserver();
     }
 
     private DoubleHistogram seconds(String name, String description) {

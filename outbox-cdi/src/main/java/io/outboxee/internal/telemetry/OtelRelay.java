@@ -1,7 +1,5 @@
 package io.outboxee.internal.telemetry;
 
-import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.context.Context;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.log.LogText;
@@ -13,19 +11,9 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Gives each event of a batch a {@code process} span in its own trace, with a {@code publish} child to carry on. */
-final class OtelRelay implements Downstream {
+record OtelRelay(OtelTelemetry telemetry, Downstream next, boolean tracePublishing) implements Downstream {
 
     private static final int MAX_REASON = 500;
-
-    private final OtelTelemetry telemetry;
-    private final Downstream next;
-    private final boolean tracePublishing;
-
-    OtelRelay(OtelTelemetry telemetry, Downstream next, boolean tracePublishing) {
-        this.telemetry = telemetry;
-        this.next = next;
-        this.tracePublishing = tracePublishing;
-    }
 
     @Override
     public List<SendResult> send(List<EventEnvelope> events) {
@@ -34,27 +22,32 @@ final class OtelRelay implements Downstream {
             List<SendResult> results =
                     next.send(forwards.stream().map(Forward::outgoing).toList());
             for (int i = 0; i < Math.min(results.size(), forwards.size()); i++) {
-                forwards.get(i).note(results.get(i));
+                SendResult result = results.get(i);
+                if (result.status() != SendResult.Status.ACCEPTED) {
+                    String type = result.status().name().toLowerCase(Locale.ROOT);
+                    forwards.get(i)
+                            .spans
+                            .forEach(span -> span.failed(type, LogText.oneLine(result.reason(), MAX_REASON)));
+                }
             }
             return results;
         } catch (RuntimeException | Error failure) {
-            forwards.forEach(forward -> forward.failed(failure));
+            forwards.forEach(forward -> forward.spans.forEach(span -> span.failed(failure)));
             throw failure;
         } finally {
-            forwards.forEach(Forward::end);
+            forwards.forEach(forward -> forward.spans.forEach(OtelSpan::close));
         }
     }
 
     private Forward start(EventEnvelope event) {
-        OtelCall call = telemetry.startCall(event, Subscriber.RELAY_ID);
+        OtelSpan process = telemetry.startProcess(List.of(event), Subscriber.RELAY_ID);
         if (!tracePublishing) {
-            return new Forward(call, Span.getInvalid(), event);
+            return new Forward(event, List.of(process));
         }
-        Span publish = telemetry.startPublish(
-                Context.root().with(call.span()), event.destination(), event.eventType(), event.eventId());
         Map<String, String> headers = new LinkedHashMap<>(event.headers());
-        OtelHeaders.write(publish, headers);
-        return new Forward(call, publish, withOnly(headers, event));
+        OtelSpan publish = telemetry.startPublish(
+                process.context(), event.destination(), event.eventType(), event.eventId(), headers);
+        return new Forward(withOnly(headers, event), List.of(publish, process));
     }
 
     // A builder's headers can only be added to, and the old context may be spelt otherwise than the new.
@@ -78,25 +71,6 @@ final class OtelRelay implements Downstream {
                 .build();
     }
 
-    private record Forward(OtelCall call, Span publish, EventEnvelope outgoing) {
-
-        void note(SendResult result) {
-            if (result.status() != SendResult.Status.ACCEPTED) {
-                String type = result.status().name().toLowerCase(Locale.ROOT);
-                String reason = LogText.oneLine(result.reason(), MAX_REASON);
-                OtelCall.record(publish, type, reason);
-                call.failed(type, reason);
-            }
-        }
-
-        void failed(Throwable failure) {
-            OtelCall.record(publish, failure);
-            call.failed(failure);
-        }
-
-        void end() {
-            publish.end();
-            call.end();
-        }
-    }
+    /** An event as it leaves, and its spans, the inner one first. */
+    private record Forward(EventEnvelope outgoing, List<OtelSpan> spans) {}
 }

@@ -1,11 +1,13 @@
 package io.outboxee.internal.telemetry;
 
 import io.opentelemetry.api.OpenTelemetry;
+import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.Scope;
 import io.outboxee.EventEnvelope;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
@@ -13,7 +15,7 @@ import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.spi.Downstream;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Telemetry through the server's OpenTelemetry. */
@@ -21,13 +23,13 @@ final class OtelTelemetry implements Telemetry {
 
     private final Tracer tracer;
     private final OtelMetrics metrics;
-    private final OtelInbound inbound;
+    private final Meter meter;
     private final boolean tracePublishing;
 
     private OtelTelemetry(OpenTelemetry openTelemetry, boolean tracePublishing) {
         tracer = openTelemetry.getTracer(OtelAttributes.SCOPE);
-        metrics = new OtelMetrics(openTelemetry.getMeter(OtelAttributes.SCOPE));
-        inbound = new OtelInbound(openTelemetry.getMeter(OtelAttributes.SCOPE));
+        meter = openTelemetry.getMeter(OtelAttributes.SCOPE);
+        metrics = new OtelMetrics(meter);
         this.tracePublishing = tracePublishing;
     }
 
@@ -44,24 +46,26 @@ final class OtelTelemetry implements Telemetry {
         // Outside any span, a context that the application put into the headers is the best parent there is.
         boolean inSpan =
                 io.opentelemetry.api.trace.Span.current().getSpanContext().isValid();
-        var span =
-                startPublish(inSpan ? Context.current() : OtelHeaders.read(headers), destination, eventType, eventId);
-        OtelHeaders.write(span, headers);
-        return current(span, failure -> OtelCall.record(span, failure), span::end);
+        return startPublish(
+                        inSpan ? Context.current() : OtelHeaders.read(headers),
+                        destination,
+                        eventType,
+                        eventId,
+                        headers)
+                .current();
     }
 
     @Override
     public Span process(List<EventEnvelope> events, String listenerId) {
-        OtelCall call = new OtelCall(tracer, metrics, events, listenerId);
-        return current(call.span(), call::failed, call::end);
+        return startProcess(events, listenerId).current();
     }
 
     @Override
     public Span processInBatch(EventEnvelope event, String listenerId) {
-        var span = OtelCall.spanOf(tracer, event, OtelCall.attributesOf(event, listenerId))
-                .addLink(io.opentelemetry.api.trace.Span.current().getSpanContext())
-                .startSpan();
-        return current(span, failure -> OtelCall.record(span, failure), span::end);
+        var batch = io.opentelemetry.api.trace.Span.current().getSpanContext();
+        return new OtelSpan(processOne(event, OtelAttributes.ofCall(event, listenerId))
+                        .addLink(batch))
+                .current();
     }
 
     @Override
@@ -76,42 +80,61 @@ final class OtelTelemetry implements Telemetry {
 
     @Override
     public Runnable watch(Supplier<List<StoreStatus>> statuses) {
-        return metrics.watch(statuses);
+        return new OtelGauges(meter).watchTables(statuses);
     }
 
     @Override
     public Runnable watchInbound(Supplier<List<InboundStatus>> sources) {
-        return inbound.watch(sources);
+        return new OtelGauges(meter).watchSources(sources);
     }
 
-    OtelCall startCall(EventEnvelope event, String subscriber) {
-        return new OtelCall(tracer, metrics, List.of(event), subscriber);
-    }
-
-    io.opentelemetry.api.trace.Span startPublish(Context parent, String destination, String eventType, String eventId) {
-        return tracer.spanBuilder(OtelAttributes.PUBLISH + " " + destination)
+    /** Its context goes into the headers. */
+    OtelSpan startPublish(
+            Context parent, String destination, String eventType, String eventId, Map<String, String> headers) {
+        OtelSpan span = new OtelSpan(tracer.spanBuilder(OtelAttributes.PUBLISH + " " + destination)
                 .setSpanKind(SpanKind.PRODUCER)
                 .setParent(parent)
                 .setAllAttributes(OtelAttributes.of(OtelAttributes.PUBLISH, destination, eventType)
-                        .put(OtelAttributes.MESSAGE_ID, eventId)
                         .build())
-                .startSpan();
+                .setAttribute(OtelAttributes.MESSAGE_ID, eventId));
+        OtelHeaders.write(span.context(), headers);
+        return span;
     }
 
-    @SuppressWarnings("MustBeClosedChecker") // By the result's close().
-    private static Span current(io.opentelemetry.api.trace.Span span, Consumer<Throwable> onFailure, Runnable end) {
-        Scope scope = span.makeCurrent();
-        return new Span() {
-            @Override
-            public void failed(Throwable failure) {
-                onFailure.accept(failure);
-            }
+    /** For one subscriber's call with an event or a batch. Closing it records the call's times. */
+    OtelSpan startProcess(List<EventEnvelope> events, String subscriber) {
+        long started = System.nanoTime();
+        List<Attributes> attributes = events.stream()
+                .map(event -> OtelAttributes.ofCall(event, subscriber))
+                .toList();
+        return new OtelSpan(
+                events.size() == 1 ? processOne(events.get(0), attributes.get(0)) : processBatch(events, attributes),
+                errorType -> metrics.recordCall(events, attributes, System.nanoTime() - started, errorType));
+    }
 
-            @Override
-            public void close() {
-                scope.close();
-                end.run();
-            }
-        };
+    /** In the row's own trace. */
+    private SpanBuilder processOne(EventEnvelope event, Attributes attributes) {
+        return tracer.spanBuilder(OtelAttributes.PROCESS + " " + event.destination())
+                .setSpanKind(SpanKind.CONSUMER)
+                .setParent(OtelHeaders.read(event.headers()))
+                .setAllAttributes(attributes)
+                .setAttribute(OtelAttributes.MESSAGE_ID, event.eventId());
+    }
+
+    /** A span has one parent, so this one starts a trace and links to those of its rows. */
+    private SpanBuilder processBatch(List<EventEnvelope> events, List<Attributes> attributes) {
+        Attributes first = attributes.get(0);
+        Attributes shared = first.toBuilder()
+                .removeIf(key -> attributes.stream().anyMatch(other -> !Objects.equals(other.get(key), first.get(key))))
+                .build();
+        SpanBuilder batch = tracer.spanBuilder(OtelAttributes.PROCESS)
+                .setSpanKind(SpanKind.CONSUMER)
+                .setNoParent()
+                .setAllAttributes(shared)
+                .setAttribute("messaging.batch.message_count", events.size());
+        events.forEach(
+                event -> batch.addLink(io.opentelemetry.api.trace.Span.fromContext(OtelHeaders.read(event.headers()))
+                        .getSpanContext()));
+        return batch;
     }
 }
