@@ -79,18 +79,10 @@ public record EngineSettings(
                 rateLimit.orElse(null));
     }
 
-    public EngineSettings withBatchSize(int size) {
-        return with(size, size, pollInterval, enabled);
-    }
-
     /** For a node that consumes whatever the config says. */
     public EngineSettings enabledWith(Duration poll) {
-        return with(batchSize, largestClaim, poll, true);
-    }
-
-    private EngineSettings with(int size, int largest, Duration poll, boolean consumes) {
         return new EngineSettings(
-                size,
+                batchSize,
                 concurrency,
                 maxAttempts,
                 lease,
@@ -100,8 +92,8 @@ public record EngineSettings(
                 blockOnFailure,
                 timeout,
                 stallAfter,
-                consumes,
-                largest,
+                true,
+                largestClaim,
                 nodeTimeout,
                 rateLimit);
     }

@@ -4,12 +4,6 @@ import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.row.ColumnText;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,23 +31,16 @@ public record InboundConfig(
     private static final String PREFIX = Key.PREFIX + "inbound.";
     private static final int LONGEST_NAME = 63;
     private static final int LONGEST_TYPE = 255;
-    private static final List<String> KEYS =
-            List.of("provider", "source", "format", "event-type", "id-header", "type-header", "group", "connection");
-
-    // With its punctuation as hyphens. The name is between the prefix and one of the keys.
-    private static final Pattern KEY = Pattern.compile("-?" + hyphensAnywhere(PREFIX) + "([a-z0-9].*?)-?(?:"
-            + KEYS.stream().map(InboundConfig::hyphensAnywhere).collect(Collectors.joining("|")) + ")");
+    static final KeyGroup KEYS = new KeyGroup(
+            "An inbound source",
+            PREFIX,
+            List.of("provider", "source", "format", "event-type", "id-header", "type-header", "group", "connection"));
 
     /** All of them, by name. Throws {@link ConfigException} at the first bad value. */
     public static List<InboundConfig> read(Settings settings, OutboxConfig outbox) {
-        Map<String, String> names = new TreeMap<>();
-        for (String key : settings.names()) {
-            nameIn(key)
-                    .filter(name -> settings.get(key).isPresent())
-                    .ifPresent(name -> names.merge(
-                            Spelling.plain(name), name, (one, other) -> one.length() >= other.length() ? one : other));
-        }
-        return names.values().stream().map(name -> read(name, settings, outbox)).toList();
+        return KEYS.names(settings).stream()
+                .map(name -> read(name, settings, outbox))
+                .toList();
     }
 
     private static InboundConfig read(String name, Settings settings, OutboxConfig outbox) {
@@ -96,24 +83,7 @@ public record InboundConfig(
         return PREFIX + name + "." + last;
     }
 
-    /** The name to which a key of any spelling belongs. */
-    static Optional<String> nameIn(String key) {
-        Matcher parts = KEY.matcher(key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-"));
-        return parts.matches() ? Optional.of(parts.group(1)) : Optional.empty();
-    }
-
-    /** What to say of an unknown key, if it is meant for an inbound source. */
-    static Optional<String> advice(String plainKey) {
-        return plainKey.startsWith(Spelling.plain(PREFIX))
-                ? Optional.of("An inbound source's keys are " + PREFIX + "<name>. and one of " + KEYS)
-                : Optional.empty();
-    }
-
     private static Setting required(Settings settings, String key, String what) {
         return settings.get(key).orElseThrow(() -> new ConfigException(key + " is missing: set it to " + what));
-    }
-
-    private static String hyphensAnywhere(String words) {
-        return Spelling.plain(words).replaceAll("\\w", "$0-?");
     }
 }

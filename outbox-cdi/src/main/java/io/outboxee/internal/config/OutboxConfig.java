@@ -63,9 +63,7 @@ public record OutboxConfig(
                 store(settings, provider),
                 SubscriptionConfig.read(settings),
                 integer(settings, Key.MAX_PAYLOAD_BYTES, 2, 1 << 30).orElse(4 << 20),
-                settings.get(Key.PAYLOAD_CHECK)
-                        .map(s -> s.choice(PayloadCheckMode.class))
-                        .orElse(PayloadCheckMode.REFUSE),
+                settings.choice(Key.PAYLOAD_CHECK, PayloadCheckMode.REFUSE),
                 RelayConfig.read(settings, provider),
                 settings.get(Key.RETENTION_PUBLISHED).map(Setting::duration).orElse(null),
                 settings.get(Key.RETENTION_INBOX).map(Setting::duration).orElse(null),
@@ -112,10 +110,8 @@ public record OutboxConfig(
         return new StoreSettings(
                 settings.get(Key.TABLE).map(s -> s.parse(TableName::parse)).orElse(TableName.DEFAULT),
                 settings.get(Key.CHANNEL).map(s -> channel(s, provider)).orElse("firefly_eda_events"),
-                settings.get(Key.CLAIM_STRATEGY)
-                        .map(s -> s.choice(ClaimStrategy.class))
-                        .orElse(ClaimStrategy.AUTO),
-                settings.get(Key.SCHEMA).map(s -> s.choice(SchemaMode.class)).orElse(SchemaMode.MIGRATE),
+                settings.choice(Key.CLAIM_STRATEGY, ClaimStrategy.AUTO),
+                settings.choice(Key.SCHEMA, SchemaMode.MIGRATE),
                 Duration.ofSeconds(integer(settings, Key.STATEMENT_TIMEOUT_SECONDS, 1, EngineSettings.DAY_IN_SECONDS)
                         .orElse(30)));
     }

@@ -28,7 +28,7 @@ public record RelayConfig(@Nullable String downstream, TypePatterns events, Form
         return new RelayConfig(
                 downstream == null ? null : downstream.text(),
                 settings.get(Key.RELAY_EVENTS).map(RelayConfig::patterns).orElse(TypePatterns.of(List.of("*"))),
-                settings.get(Key.RELAY_FORMAT).map(s -> s.choice(Format.class)).orElse(Format.LARAFLY),
+                settings.choice(Key.RELAY_FORMAT, Format.LARAFLY),
                 settings.get(Key.RELAY_SUBSCRIPTION)
                         .map(s -> s.parse(SubscriptionName::checked))
                         .orElse(""));

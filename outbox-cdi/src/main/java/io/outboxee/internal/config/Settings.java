@@ -69,6 +69,10 @@ public final class Settings {
         return text.isEmpty() ? Optional.empty() : Optional.of(new Setting(name, text));
     }
 
+    <E extends Enum<E>> E choice(Key key, E otherwise) {
+        return get(key).map(set -> set.choice(otherwise.getDeclaringClass())).orElse(otherwise);
+    }
+
     /** The keys that are set under our prefix, as they were spelt. */
     public List<String> names() {
         return spellings.values().stream().flatMap(NavigableSet::stream).toList();
@@ -82,12 +86,13 @@ public final class Settings {
                 .toList();
         return spellings.entrySet().stream()
                 .filter(set -> !known.contains(set.getKey())
-                        && SubscriptionConfig.nameIn(set.getKey()).isEmpty()
-                        && InboundConfig.nameIn(set.getKey()).isEmpty()
+                        && SubscriptionConfig.KEYS.nameIn(set.getKey()).isEmpty()
+                        && InboundConfig.KEYS.nameIn(set.getKey()).isEmpty()
                         && !OTHER_GROUPS.matcher(set.getKey()).matches())
                 .map(set -> "Unknown config key " + LogText.quote(set.getValue().first()) + " is ignored. "
-                        + SubscriptionConfig.advice(set.getKey())
-                                .or(() -> InboundConfig.advice(set.getKey()))
+                        + SubscriptionConfig.KEYS
+                                .advice(set.getKey())
+                                .or(() -> InboundConfig.KEYS.advice(set.getKey()))
                                 .orElseGet(() -> "The nearest known key is " + nearest(set.getKey())))
                 .toList();
     }

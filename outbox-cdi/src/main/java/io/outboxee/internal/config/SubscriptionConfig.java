@@ -9,9 +9,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * The settings of each subscription.
@@ -22,7 +19,7 @@ import java.util.stream.Collectors;
  */
 public record SubscriptionConfig(String defaultName, EngineSettings defaults, Map<String, EngineSettings> own) {
     /** The keys that a subscription may have of its own. */
-    static final List<Key> KEYS = List.of(
+    private static final List<Key> OWN_KEYS = List.of(
             Key.CONCURRENCY,
             Key.BATCH_SIZE,
             Key.MAX_ATTEMPTS,
@@ -35,8 +32,10 @@ public record SubscriptionConfig(String defaultName, EngineSettings defaults, Ma
 
     private static final String GROUP = Key.PREFIX + "database.";
     private static final String PREFIX = GROUP + "subscription.";
-    private static final Pattern OWN_KEY = Pattern.compile(Spelling.plain(PREFIX) + "(.+?)("
-            + KEYS.stream().map(key -> Spelling.plain(ending(key))).collect(Collectors.joining("|")) + ")");
+    static final KeyGroup KEYS = new KeyGroup(
+            "A subscription",
+            PREFIX,
+            OWN_KEYS.stream().map(SubscriptionConfig::ending).toList());
 
     /** For an application that names none. */
     public static SubscriptionConfig of(EngineSettings settings) {
@@ -45,12 +44,10 @@ public record SubscriptionConfig(String defaultName, EngineSettings defaults, Ma
 
     static SubscriptionConfig read(Settings settings) {
         Map<String, EngineSettings> own = new TreeMap<>();
-        for (String spelt : settings.names()) {
-            nameIn(spelt)
-                    .ifPresent(name -> own.put(
-                            name,
-                            EngineSettings.read(
-                                    key -> ownValue(settings, name, key).or(() -> settings.get(key)))));
+        for (String name : KEYS.names(settings)) {
+            own.put(
+                    Spelling.plain(name),
+                    EngineSettings.read(key -> ownValue(settings, name, key).or(() -> settings.get(key))));
         }
         return new SubscriptionConfig(
                 settings.get(Key.DEFAULT_SUBSCRIPTION)
@@ -94,33 +91,16 @@ public record SubscriptionConfig(String defaultName, EngineSettings defaults, Ma
             }
         }
         return settings.names().stream()
-                .filter(key ->
-                        nameIn(key).filter(name -> !byPlain.containsKey(name)).isPresent())
+                .filter(key -> KEYS.nameIn(key)
+                        .filter(name -> !byPlain.containsKey(Spelling.plain(name)))
+                        .isPresent())
                 .map(key -> "The config key " + LogText.quote(key) + " applies to no listener of this application. "
-                        + SubscriptionName.unknown(nameIn(key).orElseThrow(), names))
+                        + SubscriptionName.unknown(KEYS.nameIn(key).orElseThrow(), names))
                 .toList();
     }
 
-    /** The subscription, without hyphens, to which a key of any spelling belongs. */
-    static Optional<String> nameIn(String key) {
-        Matcher parts = OWN_KEY.matcher(Spelling.plain(key));
-        return parts.matches() ? Optional.of(parts.group(1)) : Optional.empty();
-    }
-
-    /** What to say of an unknown key, if it is meant for a subscription. */
-    static Optional<String> advice(String plainKey) {
-        return plainKey.startsWith(Spelling.plain(PREFIX))
-                ? Optional.of("A subscription's keys are " + PREFIX + "<name>. and one of "
-                        + KEYS.stream().map(SubscriptionConfig::ending).toList())
-                : Optional.empty();
-    }
-
     private static Optional<Setting> ownValue(Settings settings, String name, Key key) {
-        String wanted = Spelling.plain(PREFIX + name + ending(key));
-        return settings.names().stream()
-                .filter(spelt -> KEYS.contains(key) && Spelling.plain(spelt).equals(wanted))
-                .findFirst()
-                .flatMap(settings::get);
+        return OWN_KEYS.contains(key) ? settings.get(PREFIX + name + "." + ending(key)) : Optional.empty();
     }
 
     private static String ending(Key key) {
