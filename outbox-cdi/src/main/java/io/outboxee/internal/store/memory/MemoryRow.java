@@ -50,10 +50,6 @@ final class MemoryRow {
         return event.id();
     }
 
-    boolean isLeasedAt(Instant now) {
-        return claimedBy != null && claimedUntil != null && !claimedUntil.isBefore(now);
-    }
-
     /** The age of a delayed row starts when it is due. */
     Instant waitingSince() {
         return isDelayed()
@@ -79,21 +75,7 @@ final class MemoryRow {
     }
 
     MemoryRow copy(long id, Copy copy, Instant now) {
-        MemoryRow made = new MemoryRow(
-                new StoredRow(
-                        id,
-                        event.eventType(),
-                        event.destination(),
-                        event.eventId(),
-                        event.key(),
-                        event.payload(),
-                        event.headers(),
-                        0,
-                        null,
-                        event.storedAt(),
-                        false,
-                        event.outboxId()),
-                null);
+        MemoryRow made = new MemoryRow(anew(id, event.key(), null, event.storedAt(), event.outboxId()), null);
         made.error = copy.takesError() ? error : null;
         made.claimedBy = copy.token();
         made.createdAt = status == Status.PUBLISHED || (event.key() == null && attempts == 0) ? now : null;
@@ -106,39 +88,29 @@ final class MemoryRow {
 
     /** A fresh outbox row for this delayed event, in its key. */
     MemoryRow withItsKey(long id, Instant storedAt) {
-        return new MemoryRow(
-                new StoredRow(
-                        id,
-                        event.eventType(),
-                        event.destination(),
-                        event.eventId(),
-                        event.keyOnceDue(),
-                        event.payload(),
-                        event.headers(),
-                        0,
-                        stored(false).noteOnceDue(),
-                        storedAt,
-                        false,
-                        id),
-                null);
+        return new MemoryRow(anew(id, event.keyOnceDue(), stored(false).noteOnceDue(), storedAt, id), null);
+    }
+
+    /** The same event in a new row. */
+    private StoredRow anew(long id, @Nullable String key, @Nullable String newNote, Instant storedAt, long outboxId) {
+        return new StoredRow(
+                id,
+                event.eventType(),
+                event.destination(),
+                event.eventId(),
+                key,
+                event.payload(),
+                event.headers(),
+                0,
+                newNote,
+                storedAt,
+                false,
+                outboxId);
     }
 
     /** What is remembered of a settled row that is dropped: no payload, headers or error. */
     RowState trace() {
-        StoredRow bare = new StoredRow(
-                id(),
-                event.eventType(),
-                event.destination(),
-                event.eventId(),
-                event.key(),
-                null,
-                "{}",
-                attempts,
-                note,
-                event.storedAt(),
-                false,
-                event.outboxId());
-        return new RowState(bare, status, null, null, null, null, List.of(), null);
+        return new RowState(stored(null, "{}", false), status, null, null, null, null, List.of(), null);
     }
 
     UnfinishedRow unfinished() {
@@ -167,7 +139,16 @@ final class MemoryRow {
 
     /** See {@link Erasure#rewrite}. */
     void erase(String payload, String headers) {
-        event = new StoredRow(
+        event = stored(payload, headers, false);
+        error = error == null && claimedBy == null ? null : ErasureMarks.withheld(claimedBy != null);
+    }
+
+    StoredRow stored(boolean takenOver) {
+        return stored(event.payload(), event.headers(), takenOver);
+    }
+
+    private StoredRow stored(@Nullable String payload, String headers, boolean takenOver) {
+        return new StoredRow(
                 event.id(),
                 event.eventType(),
                 event.destination(),
@@ -175,23 +156,6 @@ final class MemoryRow {
                 event.key(),
                 payload,
                 headers,
-                event.attempts(),
-                event.delivery(),
-                event.storedAt(),
-                false,
-                event.outboxId());
-        error = error == null && claimedBy == null ? null : ErasureMarks.withheld(claimedBy != null);
-    }
-
-    StoredRow stored(boolean takenOver) {
-        return new StoredRow(
-                event.id(),
-                event.eventType(),
-                event.destination(),
-                event.eventId(),
-                event.key(),
-                event.payload(),
-                event.headers(),
                 attempts,
                 note,
                 event.storedAt(),

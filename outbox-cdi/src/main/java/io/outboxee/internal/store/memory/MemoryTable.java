@@ -148,6 +148,7 @@ final class MemoryTable {
     }
 
     boolean isLeased(MemoryRow row, Instant now) {
-        return isLikeATable ? row.isLeasedAt(now) : row.claimedBy != null;
+        return row.claimedBy != null
+                && (!isLikeATable || (row.claimedUntil != null && !row.claimedUntil.isBefore(now)));
     }
 }
