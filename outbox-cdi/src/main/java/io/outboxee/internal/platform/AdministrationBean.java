@@ -26,6 +26,8 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 
 /** Connects the admin package to the running outbox, and produces {@link OutboxAdmin} and {@link Subscriptions}. */
 @ApplicationScoped
@@ -41,14 +43,12 @@ public class AdministrationBean implements Administration {
     PersonalData personal;
 
     @Inject
-    InboundMonitors inbound;
-
-    @Inject
     UnheardTypes unheard;
 
     @Inject
     EventWriter writer;
 
+    private final List<Supplier<InboundStatus>> sources = new CopyOnWriteArrayList<>();
     private final Map<String, StatusMonitor> monitors = new ConcurrentHashMap<>();
 
     @Produces
@@ -114,7 +114,12 @@ public class AdministrationBean implements Administration {
 
     @Override
     public List<InboundStatus> inbound() {
-        return inbound.status();
+        return sources.stream().map(Supplier::get).toList();
+    }
+
+    /** For the singleton that starts the sources. */
+    public void addSource(Supplier<InboundStatus> source) {
+        sources.add(source);
     }
 
     @Override

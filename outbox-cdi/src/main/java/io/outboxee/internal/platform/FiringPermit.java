@@ -1,31 +1,54 @@
 package io.outboxee.internal.platform;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Lets this thread fire events with no transaction, until it is closed. It is for code that runs because something has
  * committed. Anywhere else, such an event would be delivered although the work that it tells of may roll back.
  */
 public final class FiringPermit implements AutoCloseable {
 
-    private static final ThreadLocal<Boolean> GRANTED = new ThreadLocal<>();
+    private static final ThreadLocal<FiringPermit> INNERMOST = new ThreadLocal<>();
 
-    private final boolean outermost = !isGranted();
+    private final @Nullable FiringPermit outer = INNERMOST.get();
+    private final boolean granted;
+    private final boolean followsRollback;
 
-    private FiringPermit() {}
+    private FiringPermit(boolean granted, boolean followsRollback) {
+        this.granted = granted;
+        this.followsRollback = followsRollback;
+    }
 
     public static FiringPermit grant() {
-        FiringPermit permit = new FiringPermit();
-        GRANTED.set(true);
-        return permit;
+        return new FiringPermit(true, followsRollback()).open();
+    }
+
+    /** For code that runs because something has rolled back, even if it does so within a permit. */
+    static FiringPermit refuse() {
+        return new FiringPermit(isGranted(), true).open();
+    }
+
+    private FiringPermit open() {
+        INNERMOST.set(this);
+        return this;
     }
 
     static boolean isGranted() {
-        return GRANTED.get() != null;
+        FiringPermit open = INNERMOST.get();
+        return open != null && open.granted;
+    }
+
+    static boolean followsRollback() {
+        FiringPermit open = INNERMOST.get();
+        return open != null && open.followsRollback;
     }
 
     @Override
     public void close() {
-        if (outermost) {
-            GRANTED.remove();
+        if (outer == null) {
+            INNERMOST.remove();
+        } else {
+            INNERMOST.set(outer);
         }
     }
 }

@@ -4,7 +4,6 @@ import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.consume.Engine;
 import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.platform.jpa.PersistenceContexts;
-import io.outboxee.internal.platform.payara.AfterFailure;
 import io.outboxee.internal.store.StoreWriter;
 import io.outboxee.internal.store.memory.MemoryStore;
 import io.outboxee.internal.write.JpaState;
@@ -86,7 +85,9 @@ public class Outbox implements WriteTarget {
     @Override
     public int transactionStatus() {
         int status = transactions().registry().getTransactionStatus();
-        return status == Status.STATUS_NO_TRANSACTION && AfterFailure.isObserving() ? Status.STATUS_ROLLEDBACK : status;
+        return status == Status.STATUS_NO_TRANSACTION && FiringPermit.followsRollback()
+                ? Status.STATUS_ROLLEDBACK
+                : status;
     }
 
     @Override

@@ -118,32 +118,25 @@ public class OutboxExtension implements Extension {
     void readiness(@Observes ProcessBeanAttributes<?> found) {
         if (found.getAnnotated() instanceof AnnotatedType<?> type
                 && type.getJavaClass().getName().equals(READINESS)
-                && isInMemory()) {
+                && OutboxConfig.provider(settings()) == Provider.MEMORY) {
             found.veto();
         }
     }
 
-    void console(@Observes ProcessManagedBean<?> found) {
-        if (found.getBean().getBeanClass().getName().equals(CONSOLE)) {
+    void managedBean(@Observes ProcessManagedBean<?> found) {
+        Class<?> type = found.getBean().getBeanClass();
+        if (type.getName().equals(CONSOLE)) {
             hasConsole = true;
         }
-    }
-
-    void beanLoader(@Observes ProcessManagedBean<?> found) {
-        ClassLoader loader = found.getBean().getBeanClass().getClassLoader();
-        if (loader != null) {
-            beanLoaders.add(loader);
+        if (type.getClassLoader() != null) {
+            beanLoaders.add(type.getClassLoader());
         }
-    }
-
-    void listenerBean(@Observes ProcessManagedBean<?> found) {
         if (BeanMethod.isIn(found.getAnnotatedBeanClass())) {
             listenerBeans.put(found.getBean(), found.getAnnotatedBeanClass());
         }
-    }
-
-    void sessionBean(@Observes ProcessSessionBean<?> found) {
-        sessionBeans.add(found.getBean().getBeanClass());
+        if (found instanceof ProcessSessionBean) {
+            sessionBeans.add(type);
+        }
     }
 
     private List<Class<?>> applicationBeans() {
@@ -257,10 +250,6 @@ public class OutboxExtension implements Extension {
             settings = new Settings(loader == null ? ConfigProvider.getConfig() : ConfigProvider.getConfig(loader));
         }
         return settings;
-    }
-
-    private boolean isInMemory() {
-        return OutboxConfig.provider(settings()) == Provider.MEMORY;
     }
 
     private <T> List<T> all(Class<T> type, BeanManager beans) {

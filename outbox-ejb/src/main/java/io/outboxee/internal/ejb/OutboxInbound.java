@@ -9,7 +9,7 @@ import io.outboxee.internal.inbound.InboundMonitor;
 import io.outboxee.internal.inbound.InboundReceiver;
 import io.outboxee.internal.inbound.InboundTarget;
 import io.outboxee.internal.inbound.MessageReader;
-import io.outboxee.internal.platform.InboundMonitors;
+import io.outboxee.internal.platform.AdministrationBean;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
@@ -59,7 +59,7 @@ public class OutboxInbound {
     ListenerCatalog listeners;
 
     @Inject
-    InboundMonitors monitors;
+    AdministrationBean administration;
 
     @Inject
     Telemetry telemetry;
@@ -94,7 +94,7 @@ public class OutboxInbound {
                 settings, new MessageBodies(outbox.config().relay().format(), clock), BROKER_LIMIT, threadFactory);
         OutboxTable table = outbox.table(config.connection());
         InboundMonitor monitor = new InboundMonitor(config, broker.toString(), clock);
-        monitors.add(monitor::status);
+        administration.addSource(monitor::status);
         InboundStore store = table.store().inbound();
         InboundTarget target = new InboundTarget(
                 config.subscriber(),
@@ -115,7 +115,7 @@ public class OutboxInbound {
     }
 
     private void run(List<InboundReceiver> receivers) {
-        stop.first(telemetry.watchInbound(monitors::status));
+        stop.first(telemetry.watchInbound(administration::inbound));
         Ticker supervisor =
                 new Ticker(() -> receivers.forEach(InboundReceiver::supervise), Ticker.SUPERVISION, outbox.executor());
         stop.first(supervisor::stop);

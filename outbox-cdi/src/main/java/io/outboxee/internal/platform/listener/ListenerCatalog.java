@@ -19,6 +19,7 @@ import io.outboxee.internal.row.TypePatterns;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,10 +56,21 @@ public final class ListenerCatalog {
 
     /** Adds the bean's listeners and upcasts, inherited ones included. */
     public void add(Bean<?> bean, AnnotatedType<?> type) {
-        BeanMethod.marked(type, EventListener.class).forEach(annotated -> add(bean, type, annotated));
-        BeanMethod.marked(type, Upcast.class).forEach(annotated -> addUpcast(bean, type, annotated));
-        BeanMethod.marked(type, OnRebuild.class)
-                .forEach(annotated -> rebuildMethods.add(bean, type, annotated, config));
+        addEach(type, EventListener.class, annotated -> addListener(bean, type, annotated));
+        addEach(type, Upcast.class, annotated -> addUpcast(bean, type, annotated));
+        addEach(type, OnRebuild.class, annotated -> rebuildMethods.add(bean, type, annotated, config));
+    }
+
+    /** A method that breaks a rule is refused with an {@link IllegalArgumentException}, which becomes one of the problems. */
+    private void addEach(AnnotatedType<?> type, Class<? extends Annotation> mark, Consumer<AnnotatedMethod<?>> add) {
+        BeanMethod.marked(type, mark).forEach(annotated -> {
+            try {
+                add.accept(annotated);
+            } catch (IllegalArgumentException broken) {
+                problems.add(problem(
+                        mark, BeanMethod.nameOf(type.getJavaClass(), annotated.getJavaMember()), broken.getMessage()));
+            }
+        });
     }
 
     /** Each names a method and says what to do. Any of them stops the deployment. */
@@ -141,17 +154,13 @@ public final class ListenerCatalog {
                 .toList();
     }
 
-    static String problem(String method, @Nullable String reason) {
-        return "@EventListener " + method + " cannot work: " + reason;
+    static String problem(Class<? extends Annotation> mark, String method, @Nullable String reason) {
+        return "@" + mark.getSimpleName() + " " + method + " cannot work: " + reason;
     }
 
-    private void add(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated) {
+    private void addListener(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated) {
+        add(new ListenerRules(bean, type, annotated).check(config), annotated);
         String name = BeanMethod.nameOf(type.getJavaClass(), annotated.getJavaMember());
-        try {
-            add(new ListenerRules(bean, type, annotated).check(config), annotated);
-        } catch (IllegalArgumentException broken) {
-            problems.add(problem(name, broken.getMessage()));
-        }
         Permissions.warning(type.getJavaClass(), annotated.getJavaMember())
                 .ifPresent(reason -> warnings.add("@EventListener " + name + " may be denied: " + reason));
     }
@@ -159,18 +168,14 @@ public final class ListenerCatalog {
     private void addUpcast(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated) {
         Method method = annotated.getJavaMember();
         String name = BeanMethod.nameOf(type.getJavaClass(), method);
-        try {
-            Upcaster upcast = Upcaster.of(name, annotated.getAnnotation(Upcast.class), method, type.getJavaClass());
-            upcast.types().forEach(stored -> ColumnText.name("its event type", stored, MAX_TYPE_NAME));
-            upcastMethods.put(upcast, BeanMethod.of(bean, type, method));
-            upcasts = new Upcasts(upcastMethods.keySet());
-            PayloadType old = PayloadType.of(upcast.from(), Object.class, type.getJavaClass());
-            listening.put(
-                    upcast.toString(),
-                    new Listening("@Upcast " + name, TypePatterns.exactly(Set.copyOf(upcast.types())), false, old));
-        } catch (IllegalArgumentException broken) {
-            problems.add(Upcaster.problem(name, broken.getMessage()));
-        }
+        Upcaster upcast = Upcaster.of(name, annotated.getAnnotation(Upcast.class), method, type.getJavaClass());
+        upcast.types().forEach(stored -> ColumnText.name("its event type", stored, MAX_TYPE_NAME));
+        upcastMethods.put(upcast, BeanMethod.of(bean, type, method));
+        upcasts = new Upcasts(upcastMethods.keySet());
+        PayloadType old = PayloadType.of(upcast.from(), Object.class, type.getJavaClass());
+        listening.put(
+                upcast.toString(),
+                new Listening("@Upcast " + name, TypePatterns.exactly(Set.copyOf(upcast.types())), false, old));
     }
 
     private void add(ListenerMethod listener, AnnotatedMethod<?> annotated) {

@@ -1,6 +1,7 @@
 package io.outboxee.internal.platform.listener;
 
 import io.outboxee.EventFailed;
+import io.outboxee.EventListener;
 import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.consume.listener.CarriedContext;
@@ -104,7 +105,8 @@ public class Listeners {
                     inModuleOf(listener.method(), scope),
                     services);
         } catch (IllegalArgumentException | UnproxyableResolutionException broken) {
-            throw new IllegalArgumentException(ListenerCatalog.problem(listener.name(), broken.getMessage()), broken);
+            throw new IllegalArgumentException(
+                    ListenerCatalog.problem(EventListener.class, listener.name(), broken.getMessage()), broken);
         }
     }
 

@@ -22,44 +22,40 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The application's {@link OnRebuild} methods, and all that is wrong with them. */
 public final class RebuildMethods {
 
     private final List<Marked> methods = new ArrayList<>();
-    private final List<String> problems = new ArrayList<>();
 
+    /** Throws {@link IllegalArgumentException}, with the remedy, if the method cannot work. */
     void add(Bean<?> bean, AnnotatedType<?> type, AnnotatedMethod<?> annotated, OutboxConfig config) {
         Method method = annotated.getJavaMember();
         OnRebuild mark = annotated.getAnnotation(OnRebuild.class);
         Demarcation demarcation = Demarcation.of(type, annotated);
-        try {
-            ListenerRules.require(method.getParameterCount() == 0, "it must have no parameters");
-            ListenerRules.require(
-                    !ListenerRules.isAsynchronous(type, annotated),
-                    "it must not be asynchronous: the history is delivered as soon as it returns");
-            ListenerRules.require(
-                    demarcation.joinsCaller(),
-                    "it must join the transaction that it is called in, but it is " + demarcation + "; use REQUIRED");
-            methods.add(new Marked(
-                    config.subscriptions().nameOrDefault(mark.value()),
-                    Stream.of(mark.ignoring()).map(String::strip).toList(),
-                    BeanMethod.of(bean, type, method)));
-        } catch (IllegalArgumentException broken) {
-            problems.add(problem(BeanMethod.nameOf(type.getJavaClass(), method), broken.getMessage()));
-        }
+        ListenerRules.require(method.getParameterCount() == 0, "it must have no parameters");
+        ListenerRules.require(
+                !ListenerRules.isAsynchronous(type, annotated),
+                "it must not be asynchronous: the history is delivered as soon as it returns");
+        ListenerRules.require(
+                demarcation.joinsCaller(),
+                "it must join the transaction that it is called in, but it is " + demarcation + "; use REQUIRED");
+        methods.add(new Marked(
+                config.subscriptions().nameOrDefault(mark.value()),
+                Stream.of(mark.ignoring()).map(String::strip).toList(),
+                BeanMethod.of(bean, type, method)));
     }
 
     /** Given the subscriptions that have listeners. A misspelt name would otherwise show only when a rebuild is needed. */
     List<String> problems(Set<String> subscriptions) {
-        Stream<String> unknown = methods.stream()
+        return methods.stream()
                 .filter(each -> !subscriptions.contains(each.subscription))
-                .map(each -> problem(
+                .map(each -> ListenerCatalog.problem(
+                        OnRebuild.class,
                         each.method.name(),
                         "no listener would fill again what it empties. "
-                                + SubscriptionName.unknown(each.subscription, subscriptions)));
-        return Stream.concat(problems.stream(), unknown).toList();
+                                + SubscriptionName.unknown(each.subscription, subscriptions)))
+                .toList();
     }
 
     /**
@@ -113,10 +109,6 @@ public final class RebuildMethods {
                 throw isFirst && rolledBack ? new ReadModel.NothingCleared(failure) : new CompletionException(failure);
             }
         };
-    }
-
-    private static String problem(String method, @Nullable String reason) {
-        return "@OnRebuild " + method + " cannot work: " + reason;
     }
 
     private record Marked(String subscription, List<String> ignoring, BeanMethod method) {}
