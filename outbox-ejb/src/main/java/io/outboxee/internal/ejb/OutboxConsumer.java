@@ -28,6 +28,7 @@ import jakarta.annotation.Resource;
 import jakarta.ejb.ConcurrencyManagement;
 import jakarta.ejb.ConcurrencyManagementType;
 import jakarta.ejb.DependsOn;
+import jakarta.ejb.EJB;
 import jakarta.ejb.Singleton;
 import jakarta.ejb.Startup;
 import jakarta.ejb.TransactionManagement;
@@ -79,7 +80,8 @@ public class OutboxConsumer implements Outbox.Starter {
     @Inject
     UserTransaction sharedTransaction;
 
-    @Inject
+    // Through CDI, Payara would look the bean up again for each event that is written.
+    @EJB
     TransactionLender lender;
 
     @Inject

@@ -58,7 +58,11 @@ final class Inserts {
             }
             inserts.add(new Sql(text, values));
         }
-        session.batch(inserts);
+        if (inserts.size() == 1) {
+            session.update(inserts.get(0));
+        } else {
+            session.batch(inserts);
+        }
     }
 
     private static List<@Nullable Object> values(
