@@ -37,7 +37,7 @@ final class JdbcInbox implements InboxTable {
         for (List<Entry> piece : Sql.chunks(entries, ENTRIES_PER_STATEMENT)) {
             if (!dialect.lacks(Syntax.INSERT_OR_RENEW)) {
                 added.addAll(addOrRenew(piece));
-            } else if (piece.size() == 1 || dialect.lacks(Syntax.INSERT_ALL_ONCE)) {
+            } else if (piece.size() == 1 || dialect.has(Feature.DUPLICATE_ENDS_TRANSACTION)) {
                 added.addAll(addEach(piece));
             } else {
                 added.addAll(addTogether(piece));
@@ -166,7 +166,8 @@ final class JdbcInbox implements InboxTable {
             return inbox.execute(insert);
         } catch (SQLException failure) {
             // Where a duplicate can end the transaction, going on would store the rest of the work outside it.
-            if (dialect.classify(failure) == Dialect.Failure.DUPLICATE && !dialect.lacks(Syntax.INSERT_ALL_ONCE)) {
+            if (dialect.classify(failure) == Dialect.Failure.DUPLICATE
+                    && !dialect.has(Feature.DUPLICATE_ENDS_TRANSACTION)) {
                 return false;
             }
             throw failure;

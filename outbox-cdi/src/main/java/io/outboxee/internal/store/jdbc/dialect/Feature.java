@@ -21,6 +21,8 @@ public enum Feature {
     PARTIAL_CLAIM_INDEX,
     /** Text is bound with {@code setNString}, as the driver can be set to send any other in a narrow character set. */
     NATIONAL_TEXT,
+    /** A statement that meets a duplicate key can end the whole transaction, so the inbox adds its entries one by one. */
+    DUPLICATE_ENDS_TRANSACTION,
     /** The database runs in this process and has one writer. Each of our statements commits by itself. */
     ONE_WRITER
 }

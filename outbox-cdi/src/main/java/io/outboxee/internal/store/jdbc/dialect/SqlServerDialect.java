@@ -40,7 +40,7 @@ final class SqlServerDialect extends Dialect {
         super(
                 "sqlserver",
                 ClaimStrategy.READ_PAST,
-                Set.of(Feature.NATIONAL_TEXT),
+                Set.of(Feature.NATIONAL_TEXT, Feature.DUPLICATE_ENDS_TRANSACTION),
                 Map.ofEntries(
                         entry(Syntax.FIRST_ROWS, "SELECT TOP ({0}) {1} {2}"),
                         // A scan would lock, skip or wait for rows far beyond those that are wanted.
@@ -75,7 +75,6 @@ final class SqlServerDialect extends Dialect {
                         entry(
                                 Syntax.HAS_GIVEN_IDS,
                                 "SELECT 1 FROM sys.identity_columns WHERE object_id = OBJECT_ID({0}) AND last_value IS NOT NULL"),
-                        entry(Syntax.INSERT_ALL_ONCE, ""),
                         entry(Syntax.INSERT_ONCE, INSERT_ONCE)));
     }
 

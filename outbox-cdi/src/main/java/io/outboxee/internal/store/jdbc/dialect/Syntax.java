@@ -72,7 +72,7 @@ public enum Syntax {
     INSERT_ONCE("INSERT INTO {0} " + Syntax.INBOX_COLUMNS + " VALUES ({1}, {2}, {3})"),
     /**
      * The same for the rows {1}. It returns the ids that it added, given {@link Feature#UPDATE_RETURNING}, and else adds
-     * all or fails as a duplicate. Empty where such a failure can end the transaction.
+     * all or fails as a duplicate.
      */
     INSERT_ALL_ONCE("INSERT INTO {0} " + Syntax.INBOX_COLUMNS + " {1}"),
     /**
