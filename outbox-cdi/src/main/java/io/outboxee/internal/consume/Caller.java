@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -81,13 +82,11 @@ final class Caller {
      */
     private List<EventEnvelope> open(List<Delivery> batch) throws SQLException {
         List<EventEnvelope> events = new ArrayList<>(batch.size());
-        Map<Long, String> large = largePayloads(batch);
+        Map<HeldRow, String> large = largePayloads(batch);
         long characters = 0;
         for (int i = 0; i < batch.size() && characters < MAX_BATCH_CHARACTERS; i++) {
             try {
-                HeldRow row = batch.get(i).row;
-                boolean wasAskedFor = row.source.equals(batch.get(0).row.source);
-                events.add(open(batch.get(i), wasAskedFor ? large.get(row.stored.id()) : null));
+                events.add(open(batch.get(i), large.get(batch.get(i).row)));
             } catch (SQLException | JsonException failure) {
                 if (i == 0) {
                     throw failure;
@@ -103,18 +102,20 @@ final class Caller {
      * Reads in one query the payloads that did not come with their rows, for the rows of the first one's table. Those above
      * their share of the memory are left out, and are read one by one while there is room.
      */
-    private Map<Long, String> largePayloads(List<Delivery> batch) throws SQLException {
+    private Map<HeldRow, String> largePayloads(List<Delivery> batch) throws SQLException {
         String source = batch.get(0).row.source;
-        List<Long> ids = batch.size() == 1
-                ? List.of()
-                : batch.stream()
-                        .map(delivery -> delivery.row)
-                        .filter(row -> row.stored.payload() == null && row.source.equals(source))
-                        .map(row -> row.stored.id())
-                        .toList();
-        return ids.isEmpty()
-                ? Map.of()
-                : store.table(source).inTransaction(rows -> rows.payloads(ids, MAX_BATCH_CHARACTERS / ids.size()));
+        List<HeldRow> wanted = batch.stream()
+                .map(delivery -> delivery.row)
+                .filter(row -> row.stored.payload() == null && row.source.equals(source))
+                .toList();
+        Map<HeldRow, String> payloads = new HashMap<>();
+        if (wanted.size() > 1) {
+            List<Long> ids = wanted.stream().map(row -> row.stored.id()).toList();
+            Map<Long, String> byId =
+                    store.table(source).inTransaction(rows -> rows.payloads(ids, MAX_BATCH_CHARACTERS / ids.size()));
+            wanted.forEach(row -> payloads.computeIfAbsent(row, unused -> byId.get(row.stored.id())));
+        }
+        return payloads;
     }
 
     private EventEnvelope open(Delivery delivery, @Nullable String payload) throws SQLException {

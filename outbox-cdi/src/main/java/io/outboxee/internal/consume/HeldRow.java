@@ -4,11 +4,9 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.row.Change;
 import io.outboxee.internal.row.Copy;
 import io.outboxee.internal.row.DeliveryNote;
-import io.outboxee.internal.row.RowJson;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Settlement;
-import jakarta.json.JsonException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,12 +59,7 @@ final class HeldRow {
     /** The headers that may keep it out of another event's batch, parsed once for all subscriptions. */
     Map<String, String> batchHeaders() {
         if (batchHeaders == null) {
-            try {
-                batchHeaders = SharedHeaders.among(RowJson.scalars(stored.headers()));
-            } catch (JsonException undecodable) {
-                // A batch is cut off before an undecodable row, which then fails alone.
-                batchHeaders = Map.of();
-            }
+            batchHeaders = SharedHeaders.of(stored);
         }
         return batchHeaders;
     }

@@ -1,6 +1,9 @@
 package io.outboxee.internal.consume;
 
 import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.row.RowJson;
+import io.outboxee.internal.row.StoredRow;
+import jakarta.json.JsonException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -22,11 +25,16 @@ public final class SharedHeaders {
 
     private SharedHeaders() {}
 
-    /** Leaves out the headers that differ between any two events. */
-    static Map<String, String> among(Map<String, String> headers) {
-        Map<String, String> shared = new HashMap<>(headers);
-        shared.keySet().removeIf(SharedHeaders::isOfOneEvent);
-        return shared;
+    /** A row's headers, without those that differ between any two events. */
+    static Map<String, String> of(StoredRow row) {
+        try {
+            Map<String, String> shared = new HashMap<>(RowJson.scalars(row.headers()));
+            shared.keySet().removeIf(SharedHeaders::isOfOneEvent);
+            return shared;
+        } catch (JsonException undecodable) {
+            // A batch is cut off before an undecodable row, which then fails alone.
+            return Map.of();
+        }
     }
 
     private static boolean isOfOneEvent(String name) {
