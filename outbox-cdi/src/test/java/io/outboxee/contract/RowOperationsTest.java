@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -128,7 +129,10 @@ class RowOperationsTest extends SubscriptionContract {
         assertThat(rows.lease(ids, request(), id -> false))
                 .extracting(StoredRow::eventId)
                 .containsExactlyInAnyOrder("first", "second");
-        assertThat(rows.leasesOn(Set.of("k"), now)).containsOnly(Map.entry("k", TOKEN));
+        Function<String, ClaimRequest> claimOf =
+                token -> new ClaimRequest(token, 1, 1, 1, now, now, ClaimRange.ALL, Map.of());
+        assertThat(rows.otherLeasesOn(Set.of("k"), claimOf.apply("another"))).containsOnly(Map.entry("k", TOKEN));
+        assertThat(rows.otherLeasesOn(Set.of("k"), claimOf.apply(TOKEN))).isEmpty();
         assertThat(rows.endExpiredLeases(now)).containsExactly(TOKEN);
         assertThat(rows.replaceNote(rows.read(ids.get(0)).orElseThrow().stored(), OWED))
                 .isFalse();

@@ -49,8 +49,8 @@ public interface RowOperations {
      */
     List<StoredRow> lease(List<Long> ids, ClaimRequest request, LongPredicate takenOver) throws SQLException;
 
-    /** The tokens of the leases on these keys that have not run out, by key. */
-    List<Map.Entry<String, String>> leasesOn(Set<String> keys, Instant now) throws SQLException;
+    /** The tokens of the leases that other claims have on these keys, and that had not run out when this one began, by key. */
+    List<Map.Entry<String, String>> otherLeasesOn(Set<String> keys, ClaimRequest own) throws SQLException;
 
     /** The rows that are leased under a token until exactly this time. */
     List<UnfinishedRow> leasedBy(String token, Instant until) throws SQLException;

@@ -121,9 +121,10 @@ public final class Claims {
         rows.park(ids(plan.toPark().stream()), request.now());
         List<StoredRow> leased = new ArrayList<>(rows.lease(lockable(rows, plan), request, plan::takesOver));
         leased.sort(Comparator.comparingLong(StoredRow::outboxId).thenComparingLong(StoredRow::id));
-        // The registry is read again after the lease. A run can include rows that committed after the pick, and the
-        // first read could lack a listener that those rows are owed to.
-        return new Draft(plan, leased, leased.isEmpty() ? registry : rows.registry(), false);
+        // A run can reach past the window, to rows that committed after the registry was read. That reading could lack
+        // a
+        // listener that they are owed to.
+        return new Draft(plan, leased, plan.reachesPastWindow() ? rows.registry() : registry, false);
     }
 
     // Two claims that each waited for a row in the other's window would deadlock, so such rows are left out.
@@ -166,10 +167,9 @@ public final class Claims {
     private List<StoredRow> giveBackContested(RowOperations rows, ClaimRequest request, Draft draft)
             throws SQLException {
         Set<String> contested = new HashSet<>();
-        for (Map.Entry<String, String> lease : rows.leasesOn(keysOf(draft.rows), request.now())) {
+        for (Map.Entry<String, String> lease : rows.otherLeasesOn(keysOf(draft.rows), request)) {
             DeliveredRun finished = request.finished().get(lease.getKey());
-            if (!lease.getValue().equals(request.token())
-                    && (finished == null || !finished.token().equals(lease.getValue()))) {
+            if (finished == null || !finished.token().equals(lease.getValue())) {
                 contested.add(lease.getKey());
             }
         }

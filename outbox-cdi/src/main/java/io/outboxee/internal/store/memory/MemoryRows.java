@@ -136,9 +136,11 @@ record MemoryRows(MemorySubscriptions store, String queue) implements RowTable, 
     }
 
     @Override
-    public List<Map.Entry<String, String>> leasesOn(Set<String> keys, Instant now) {
+    public List<Map.Entry<String, String>> otherLeasesOn(Set<String> keys, ClaimRequest own) {
         return with(table -> table.claimed.stream()
-                .filter(row -> keys.contains(row.event.key()) && table.isLeased(row, now))
+                .filter(row -> keys.contains(row.event.key())
+                        && table.isLeased(row, own.now())
+                        && !own.token().equals(row.claimedBy))
                 .map(row -> Map.entry(Objects.requireNonNull(row.event.key()), Objects.requireNonNull(row.claimedBy)))
                 .toList());
     }

@@ -114,8 +114,9 @@ final class JdbcRows implements RowOperations {
     }
 
     @Override
-    public List<Map.Entry<String, String>> leasesOn(Set<String> keys, Instant now) throws SQLException {
-        Sql live = Session.filter(Sql.of("status = 'PENDING' AND claimed_until >= ?", dialect.time(now)));
+    public List<Map.Entry<String, String>> otherLeasesOn(Set<String> keys, ClaimRequest own) throws SQLException {
+        Sql live = Session.filter(Sql.of(
+                "claimed_by <> ? AND status = 'PENDING' AND claimed_until >= ?", own.token(), dialect.time(own.now())));
         List<Map.Entry<String, String>> leases = new ArrayList<>();
         for (List<String> piece : Sql.chunks(List.copyOf(keys), KEYS_PER_STATEMENT)) {
             Sql leased = session.from(
