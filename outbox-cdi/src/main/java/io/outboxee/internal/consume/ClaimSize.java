@@ -15,6 +15,16 @@ final class ClaimSize {
     private long decidedThen;
     private long wanted;
 
+    /** How many rows may still wait for workers when the next claim begins, so that it ends before they run dry. */
+    int lowWater(EngineSettings settings) {
+        return (int) Math.max(settings.batchSize() / 2, Math.min(wanted / 2, settings.largestClaim()));
+    }
+
+    /** The limit of a claim for which there is room. */
+    int limit(EngineSettings settings) {
+        return (int) Math.max(settings.batchSize(), Math.min(wanted, settings.largestClaim()));
+    }
+
     /**
      * The limit of a claim that begins now.
      *
@@ -28,8 +38,6 @@ final class ClaimSize {
             since = now;
             decidedThen = decided;
         }
-        return (int) Math.max(
-                settings.batchSize(),
-                Math.min(Math.min(wanted, settings.largestClaim()), settings.batchSize() + (long) room));
+        return Math.min(limit(settings), settings.batchSize() + Math.max(0, room));
     }
 }

@@ -132,7 +132,7 @@ public final class Engine {
     /** Says that rows have been committed. Never blocks. */
     public void wake() {
         if (schema.isOpen()) {
-            consumers.of(Registry.OUTBOX).wake();
+            consumers.of(Registry.OUTBOX).committed();
         }
     }
 

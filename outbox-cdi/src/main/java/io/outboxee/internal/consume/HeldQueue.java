@@ -85,7 +85,14 @@ final class HeldQueue {
 
     /** How many more rows may be held before claims stop. */
     int room() {
-        return (settings.concurrency() + SPARE_BATCHES) * settings.batchSize() - size();
+        // Claims that have grown need room for one in calls, and for one that is being written.
+        int growth = 2 * (claimSize.limit(settings) - settings.batchSize());
+        return (settings.concurrency() + SPARE_BATCHES) * settings.batchSize() + growth - size();
+    }
+
+    /** A single worker gets the rows in the order of their ids, which overlapping claims would not keep. */
+    boolean runsDry(int claimLimit) {
+        return waitingForWorkers == 0 && claimLimit > settings.batchSize() && settings.concurrency() > 1;
     }
 
     /** Records one subscription's outcome for a row. */

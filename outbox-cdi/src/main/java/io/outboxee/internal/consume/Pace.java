@@ -27,11 +27,18 @@ final class Pace {
 
     private final EngineSettings defaults;
     private int claimLimit;
+    private int lowWater;
     private @Nullable Instant backlogSince;
 
     Pace(EngineSettings defaults) {
         this.defaults = defaults;
         claimLimit = defaults.batchSize();
+        lowWater = claimLimit / 2;
+    }
+
+    /** How many rows may still be undecided when the next claim begins: half of a claim's time in calls. */
+    int lowWater() {
+        return lowWater;
     }
 
     int claimLimit() {
@@ -69,7 +76,10 @@ final class Pace {
         // A short claim says little about speed, so the limit only grows from one that was full.
         int largest = Math.min(
                 defaults.largestClaim(), backlog ? 2 * claimLimit : Math.max(claimLimit, defaults.batchSize()));
-        claimLimit = (int) Math.min(largest, Math.max(defaults.concurrency(), WORK_PER_CLAIM_MILLIS / slowestPeer));
+        double rowsInTime = Math.max(defaults.concurrency(), WORK_PER_CLAIM_MILLIS / slowestPeer);
+        claimLimit = (int) Math.min(largest, rowsInTime);
+        // Before any call has been timed, the rows seem to take no time at all.
+        lowWater = slowestPeer == 0 ? claimLimit / 2 : (int) Math.min(claimLimit, rowsInTime / 2);
         return called;
     }
 }

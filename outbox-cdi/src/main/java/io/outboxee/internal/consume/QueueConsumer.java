@@ -89,7 +89,13 @@ final class QueueConsumer implements Settler.Hooks {
         startIfDue();
     }
 
-    /** Says that rows have been committed. Never blocks. */
+    /** Says that a transaction has just committed rows. Never blocks. */
+    void committed() {
+        claimer.committed();
+        startIfDue();
+    }
+
+    /** Says that there may be rows to claim. Never blocks. */
     void wake() {
         claimer.wake();
         startIfDue();
@@ -204,7 +210,8 @@ final class QueueConsumer implements Settler.Hooks {
 
     /** The failures and hangs of claiming and settling. They come first in a report, as they cause other stalls. */
     List<Stall> causes() {
-        return Stream.of(settler.task(), claimer.task(), exchanger)
+        return Stream.of(Stream.of(settler.task()), claimer.tasks(), Stream.of(exchanger))
+                .flatMap(tasks -> tasks)
                 .flatMap(task -> task.stall().stream())
                 .toList();
     }
@@ -225,7 +232,8 @@ final class QueueConsumer implements Settler.Hooks {
     boolean windDown() {
         // Permits that are not given back would be lost to the other nodes for a while.
         exchanger.runHere();
-        boolean quiet = exchanger.isIdle() && claimer.task().isIdle() && sweeper.isIdle() && unclaimed.isIdle();
+        boolean quiet =
+                exchanger.isIdle() && claimer.tasks().allMatch(Task::isIdle) && sweeper.isIdle() && unclaimed.isIdle();
         return settler.roundWhileStopping() && quiet;
     }
 

@@ -132,6 +132,7 @@ final class Scheduler {
                 queue.decided.isDue(queue.settings.batchSize(), now),
                 hasRoom(queue, now),
                 queue.hasRunsToContinue(),
+                queue.runsDry(owner == null ? pace.claimLimit() : queue.claimSize.limit(queue.settings)),
                 owner != null && owner.permits.isExchangeDue(owner.pool, now));
     }
 
@@ -163,8 +164,9 @@ final class Scheduler {
             return false;
         }
         return queue.subscription == null
-                ? queue.undecidedRows() <= pace.claimLimit() / 2
-                : queue.subscription.takesRows(now) && queue.waitingForWorkers <= queue.settings.batchSize() / 2;
+                ? queue.undecidedRows() <= pace.lowWater()
+                : queue.subscription.takesRows(now)
+                        && queue.waitingForWorkers <= queue.claimSize.lowWater(queue.settings);
     }
 
     /** What the next claim asks for, if there is room for one. {@link #claimed} or {@link #claimEnded} must follow. */
@@ -446,6 +448,12 @@ final class Scheduler {
      * What can be started for a queue.
      *
      * @param hasRunsToContinue whether a claim is wanted although nothing has woken the queue
+     * @param workersRunDry whether the listeners are quick, and no row waits for them
      */
-    record Due(boolean write, boolean hasRoom, boolean hasRunsToContinue, boolean exchangePermits) {}
+    record Due(
+            boolean write,
+            boolean hasRoom,
+            boolean hasRunsToContinue,
+            boolean workersRunDry,
+            boolean exchangePermits) {}
 }

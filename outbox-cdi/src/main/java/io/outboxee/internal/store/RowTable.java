@@ -11,6 +11,11 @@ public interface RowTable {
      */
     <T> T inTransaction(RowWork<T> work) throws SQLException;
 
+    /** Whether a claim locks the rows that it picks, and passes over those that another has locked. */
+    default boolean skipsLockedRows() throws SQLException {
+        return false;
+    }
+
     /** Whether this failure means that a column cannot hold some text. */
     boolean refusedText(SQLException failure);
 

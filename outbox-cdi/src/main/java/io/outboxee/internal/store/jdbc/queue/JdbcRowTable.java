@@ -42,6 +42,11 @@ public final class JdbcRowTable implements RowTable {
     }
 
     @Override
+    public boolean skipsLockedRows() throws SQLException {
+        return strategy() != ClaimStrategy.OPTIMISTIC_LEASE;
+    }
+
+    @Override
     public boolean refusedText(SQLException failure) {
         return outbox.failedAs(Dialect.Failure.BAD_TEXT, failure);
     }
