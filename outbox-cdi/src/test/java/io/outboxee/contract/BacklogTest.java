@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.row.NewRow;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -47,13 +50,54 @@ class BacklogTest extends Contract {
 
     @Test
     void claimsGrowForAQuickListenerWithinWhatANodeMayHold() {
-        // A node with one worker may hold eleven batches.
+        // A node with one worker may hold eleven batches, and what two claims have grown by.
         assertThat(mostRowsOfAClaimAndHeld(Duration.ofMillis(1), 30))
                 .satisfiesExactly(
                         claimed -> assertThat(claimed).isEqualTo(30),
-                        held -> assertThat(held).isLessThanOrEqualTo(110));
+                        held -> assertThat(held).isLessThanOrEqualTo(110 + 2 * 20));
         assertThat(mostRowsOfAClaimAndHeld(Duration.ofNanos(300_000), 500))
-                .allSatisfy(rows -> assertThat(rows).isBetween(50, 110));
+                .satisfiesExactly(
+                        claimed -> assertThat(claimed).isBetween(100, 167),
+                        held -> assertThat(held).isLessThanOrEqualTo(2 * 167));
+    }
+
+    @Test
+    void aSecondClaimOverlapsTheFirstWhileAQuickListenerRunsDryAndKeysStayInOrder() throws SQLException {
+        assumeTrue(node().store().table(Registry.OUTBOX).skipsLockedRows());
+        assertThat(mostClaimsAtOnce(Duration.ofNanos(300_000), 4)).isEqualTo(2);
+        assertThat(mostClaimsAtOnce(Duration.ofMillis(10), 4)).isOne();
+        assertThat(mostClaimsAtOnce(Duration.ofNanos(300_000), 1)).isOne();
+    }
+
+    /** Whenever a claim has picked its rows, everything else that the node has to do runs before that claim goes on. */
+    private int mostClaimsAtOnce(Duration call, int concurrency) {
+        db.update("DELETE FROM firefly_eda_outbox");
+        List<NewRow> events = IntStream.range(0, 600)
+                .mapToObj(n -> event("e" + n, "k" + n % 100))
+                .toList();
+        publish(events);
+        Listener listener = Listener.doing(event -> clock.advance(call));
+        TestNode node = node(listener);
+        node.batchSize = 10;
+        node.largestClaim = 30;
+        node.concurrency = concurrency;
+        AtomicInteger open = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        node.ownStore = GuardedStore.of(node.store(), false, operation -> {
+            if (operation.equals("adoptedUpTo")) {
+                most.accumulateAndGet(open.incrementAndGet(), Math::max);
+                node.runTasks();
+                open.decrementAndGet();
+            }
+        });
+        node.run(Duration.ofSeconds(1), clock);
+        assertThat(listener.ids()).containsExactlyInAnyOrderElementsOf(ids(events));
+        assertThat(listener.ids().stream()
+                        .map(id -> Integer.parseInt(id.substring(1)))
+                        .collect(Collectors.groupingBy(n -> n % 100))
+                        .values())
+                .allSatisfy(ofKey -> assertThat(ofKey).isSorted());
+        return most.get();
     }
 
     @Test
