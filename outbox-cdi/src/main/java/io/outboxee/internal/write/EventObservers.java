@@ -9,8 +9,6 @@ import jakarta.enterprise.event.TransactionPhase;
 import jakarta.inject.Inject;
 import jakarta.interceptor.Interceptor;
 import java.lang.System.Logger.Level;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Where CDI's events enter the outbox. It hears them all, as an event class need not be in any bean archive. */
 @ApplicationScoped
@@ -21,11 +19,9 @@ public class EventObservers {
     @Inject
     EventWriter writer;
 
-    private final Map<Class<?>, EventClass> classes = new ConcurrentHashMap<>();
-
     // First, so that an event is stored ahead of those that its other observers fire.
     void stage(@Observes @Priority(Interceptor.Priority.PLATFORM_BEFORE) Object event) {
-        EventClass type = classOf(event);
+        EventClass type = writer.classOf(event);
         if (type.stored()) {
             writer.write(event, type);
         }
@@ -36,7 +32,7 @@ public class EventObservers {
     }
 
     void refuse(@ObservesAsync Object event) {
-        if (classOf(event).stored()) {
+        if (writer.classOf(event).stored()) {
             throw refusalOfAsync(event);
         }
     }
@@ -47,10 +43,5 @@ public class EventObservers {
                 + " was not stored: fireAsync leaves the transaction behind. Use fire; delivery is asynchronous anyway";
         LOG.log(Level.ERROR, reason);
         return new IllegalStateException(reason);
-    }
-
-    private EventClass classOf(Object event) {
-        EventClass known = classes.get(event.getClass());
-        return known != null ? known : classes.computeIfAbsent(event.getClass(), EventClass::of);
     }
 }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -42,6 +43,7 @@ public class EventWriter {
     /** The event that {@code publishNow} has stored, on its way to CDI's observers. */
     private static final ThreadLocal<Object> STORED = new ThreadLocal<>();
 
+    private final Map<Class<?>, EventClass> classes = new ConcurrentHashMap<>();
     private WriteTarget outbox;
     private RowMaker rows;
     private CarriedContext context;
@@ -70,9 +72,14 @@ public class EventWriter {
         }
     }
 
+    EventClass classOf(Object event) {
+        EventClass known = classes.get(event.getClass());
+        return known != null ? known : classes.computeIfAbsent(event.getClass(), EventClass::of);
+    }
+
     /** Commits the event by itself, and then has it fired without storing it again. */
     public void writeNow(DomainEvent event, Consumer<DomainEvent> fire) {
-        EventClass type = EventClass.of(event.getClass());
+        EventClass type = classOf(event);
         writeAtOnce(type.name(), () -> describe(event, type), outbox.transactions());
         STORED.set(event);
         try {
@@ -101,7 +108,7 @@ public class EventWriter {
     }
 
     public void schedule(DomainEvent event, Instant at) {
-        EventClass type = EventClass.of(event.getClass());
+        EventClass type = classOf(event);
         write(type.name(), () -> describe(event, type).notBefore(Objects.requireNonNull(at, "the time is null")));
     }
 
@@ -250,12 +257,12 @@ public class EventWriter {
     }
 
     /** A mistyped type would reach no listener, and an event without its payload's id and key is neither cancelled nor ordered. */
-    private static OutgoingEvent agreeingWithItsPayload(OutgoingEvent event) {
+    private OutgoingEvent agreeingWithItsPayload(OutgoingEvent event) {
         Class<?> payload = event.payload().getClass();
         if (payload.isAnnotationPresent(EventType.class)
-                && !EventClass.of(payload).names().contains(event.eventType())) {
+                && !classOf(event.payload()).names().contains(event.eventType())) {
             throw new IllegalArgumentException("the @EventType of its payload, " + payload.getName() + ", is "
-                    + LogText.quote(EventClass.of(payload).name()) + ". Use that type, or make this one an alias");
+                    + LogText.quote(classOf(event.payload()).name()) + ". Use that type, or make this one an alias");
         }
         if (event.payload() instanceof DomainEvent domain) {
             boolean losesKey = domain.partitionKey().isPresent()
