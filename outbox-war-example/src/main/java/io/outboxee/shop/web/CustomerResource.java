@@ -41,9 +41,13 @@ public class CustomerResource {
     /** The outbox cannot erase the shop's own table, so that is rebuilt. A large shop would update the few rows instead. */
     @DELETE
     public Map<String, Long> erase(@PathParam("id") String id) {
-        long events = admin.erase(Input.parameter("id", id).id());
-        subscriptions.rebuild(PurchaseHistory.SUBSCRIPTION);
-        return Map.of("erasedEvents", events);
+        String subject = Input.parameter("id", id).id();
+        try {
+            return Map.of("erasedEvents", admin.erase(subject));
+        } finally {
+            // Even an erasure that is incomplete has changed events, and their old values must leave the table.
+            subscriptions.rebuild(PurchaseHistory.SUBSCRIPTION);
+        }
     }
 
     public record View(String orderId, @Nullable String name, int units) {}
