@@ -1,7 +1,7 @@
 package io.outboxee.test;
 
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.config.Key;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.test.internal.Undelivered;
 import jakarta.enterprise.inject.spi.CDI;

@@ -3,10 +3,10 @@ package io.outboxee.internal.console;
 import static jakarta.servlet.http.HttpServletResponse.SC_NOT_FOUND;
 
 import io.outboxee.OutboxAdmin;
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.Repairer.Action;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.console.statistics.NodeStatistics;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.row.ColumnText;

@@ -1,6 +1,5 @@
 package io.outboxee.internal.console;
 
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.Finder;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.config.OutboxConfig;
@@ -8,6 +7,7 @@ import io.outboxee.internal.config.RelayConfig;
 import io.outboxee.internal.console.statistics.Arrivals;
 import io.outboxee.internal.console.statistics.Deliveries;
 import io.outboxee.internal.console.statistics.NodeStatistics;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
 import io.outboxee.internal.platform.listener.ListenerMethod;

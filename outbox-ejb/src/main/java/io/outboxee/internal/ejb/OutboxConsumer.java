@@ -1,6 +1,5 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.config.JndiNames;
 import io.outboxee.internal.config.Key;
 import io.outboxee.internal.config.OutboxConfig;
@@ -10,6 +9,7 @@ import io.outboxee.internal.config.SubscriptionConfig;
 import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.payload.PayloadCodec;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.Statistics;

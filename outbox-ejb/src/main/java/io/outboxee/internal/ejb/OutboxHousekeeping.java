@@ -1,8 +1,8 @@
 package io.outboxee.internal.ejb;
 
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.Retention;
 import io.outboxee.internal.config.OutboxConfig;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import jakarta.annotation.PostConstruct;

@@ -9,7 +9,7 @@ import io.outboxee.internal.inbound.InboundMonitor;
 import io.outboxee.internal.inbound.InboundReceiver;
 import io.outboxee.internal.inbound.InboundTarget;
 import io.outboxee.internal.inbound.MessageReader;
-import io.outboxee.internal.platform.AdministrationBean;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.listener.ListenerCatalog;
@@ -59,7 +59,7 @@ public class OutboxInbound {
     ListenerCatalog listeners;
 
     @Inject
-    AdministrationBean administration;
+    Administration administration;
 
     @Inject
     Telemetry telemetry;

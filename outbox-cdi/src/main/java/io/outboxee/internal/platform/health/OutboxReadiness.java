@@ -1,11 +1,11 @@
 package io.outboxee.internal.platform.health;
 
 import io.outboxee.SubscriptionInfo;
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.InboundStatus;
 import io.outboxee.internal.admin.StoreStatus;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.payload.PayloadCheck;
+import io.outboxee.internal.platform.Administration;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.outboxee.internal.console.statistics;
 
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.consume.EngineObserver;
 import io.outboxee.internal.consume.Subscriber;
+import io.outboxee.internal.platform.Administration;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.Statistics;

@@ -2,7 +2,6 @@ package io.outboxee.internal.platform;
 
 import io.outboxee.OutboxAdmin;
 import io.outboxee.Subscriptions;
-import io.outboxee.internal.admin.Administration;
 import io.outboxee.internal.admin.EmptyAdmin;
 import io.outboxee.internal.admin.Eraser;
 import io.outboxee.internal.admin.Finder;
@@ -29,9 +28,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** Connects the admin package to the running outbox, and produces {@link OutboxAdmin} and {@link Subscriptions}. */
+/** The running outbox, as health, metrics, retention and the console see it. It also produces {@link OutboxAdmin} and {@link Subscriptions}. */
 @ApplicationScoped
-public class AdministrationBean implements Administration {
+public class Administration {
 
     @Inject
     Outbox outbox;
@@ -66,7 +65,7 @@ public class AdministrationBean implements Administration {
         return subscriptionsOn("");
     }
 
-    @Override
+    /** The subscriptions of the store with this JNDI name, or of the main one if blank. */
     public SubscriptionAdmin subscriptionsOn(String connection) {
         String name = outbox.config().connection(connection);
         return outbox.inMemory()
@@ -85,7 +84,7 @@ public class AdministrationBean implements Administration {
                 this::subscriptionsOn);
     }
 
-    @Override
+    /** The store with this JNDI name, or the main one if blank. Throws {@link IllegalArgumentException} if there is none. */
     public StoreAdmin store(String connection) {
         OutboxTable table = outbox.table(connection);
         List<JdbcStore> stores =
@@ -100,19 +99,19 @@ public class AdministrationBean implements Administration {
                 this::store);
     }
 
-    @Override
+    /** The status of each table, the main one first. Returns within two seconds, even if every database hangs. */
     public List<StoreStatus> status() {
         return StatusMonitor.statusOf(
                 outbox.tables().stream().map(this::monitorOf).toList());
     }
 
-    @Override
+    /** The same for the table on one connection. */
     public StoreStatus status(String connection) {
         return StatusMonitor.statusOf(List.of(monitorOf(outbox.table(connection))))
                 .get(0);
     }
 
-    @Override
+    /** The status of each source that this node receives from, by name. It never waits. */
     public List<InboundStatus> inbound() {
         return sources.stream().map(Supplier::get).toList();
     }
@@ -122,7 +121,7 @@ public class AdministrationBean implements Administration {
         sources.add(source);
     }
 
-    @Override
+    /** How many events of each type this node has finished because nobody wants them. It never waits. */
     public Map<String, Long> unheard() {
         return unheard.counts();
     }
