@@ -9,6 +9,7 @@ import io.outboxee.internal.consume.order.Settlements;
 import io.outboxee.internal.row.Change;
 import io.outboxee.internal.row.Copy;
 import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.RowState;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.store.ClaimRange;
 import io.outboxee.internal.store.ClaimRequest;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -49,6 +51,30 @@ class RareHistoriesTest {
         newer.drain();
 
         assertThat(added.ids()).contains("second");
+    }
+
+    @Test
+    void aNodeWhoseRegistrationGaveNoAnswerDoesNotCountAsLaterThanACanary() {
+        Listener staying = Listener.named("staying");
+        TestNode old = node(staying);
+        AtomicInteger gapsAroundSaves = new AtomicInteger();
+        old.ownStore = GuardedStore.of(store, false, operation -> {
+            if (operation.equals("save") && gapsAroundSaves.incrementAndGet() == 2) {
+                throw new SQLException("The commit's answer was lost");
+            }
+        });
+        old.drain();
+        node(staying, Listener.named("canary").in("mail")).drain().engine.stop(Duration.ZERO);
+        store.append(List.of(Contract.event("e")));
+
+        old.run(Duration.ofSeconds(12), clock);
+
+        assertThat(staying.ids()).containsExactly("e");
+        assertThat(store.queues().stream()
+                        .filter(queue -> !queue.equals(Registry.OUTBOX))
+                        .flatMap(queue -> store.rows(queue).stream()))
+                .extracting(RowState::status)
+                .containsExactly(Status.PENDING);
     }
 
     @Test

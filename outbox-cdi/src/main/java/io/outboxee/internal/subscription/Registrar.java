@@ -81,8 +81,13 @@ public final class Registrar {
     public Registry updated(Registry before, Instant now) throws SQLException {
         if (beats == 0) {
             Collisions.check(node, before, now);
-            generation =
-                    1 + own(before).mapToLong(Registration::generation).max().orElse(0);
+            // A first save may have committed although it failed. With a new number, this node would count as later
+            // than
+            // those that have started since, and would remove their listeners.
+            if (own(before).noneMatch(each -> each.nodes().containsKey(node.node()))) {
+                generation = 1
+                        + own(before).mapToLong(Registration::generation).max().orElse(0);
+            }
         }
         Registry after = withoutSilentNodes(before);
         for (String name : node.subscriptions()) {
