@@ -4,9 +4,11 @@ import io.outboxee.EventEnvelope;
 import io.outboxee.internal.row.Change;
 import io.outboxee.internal.row.Copy;
 import io.outboxee.internal.row.DeliveryNote;
+import io.outboxee.internal.row.RowRef;
 import io.outboxee.internal.row.Status;
 import io.outboxee.internal.row.StoredRow;
 import io.outboxee.internal.store.Settlement;
+import io.outboxee.internal.subscription.registry.Registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +64,10 @@ final class HeldRow {
             batchHeaders = SharedHeaders.of(stored);
         }
         return batchHeaders;
+    }
+
+    RowRef ref() {
+        return run.queue.name.equals(Registry.OUTBOX) ? RowRef.inOutbox(id) : new RowRef(run.queue.name, id);
     }
 
     void add(Outcome outcome) {

@@ -18,9 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -51,7 +53,9 @@ public final class Waiters {
     /** By the event id or key that they wait for. */
     private final Map<String, List<Waiter>> waiting = new ConcurrentHashMap<>();
 
-    private final Set<Finished> unwritten = ConcurrentHashMap.newKeySet();
+    /** For each row whose outcome is not written yet, the subscriptions that have finished it. */
+    private final Map<RowRef, Queue<String>> unwritten = new ConcurrentHashMap<>();
+
     private final AtomicBoolean hasNews = new AtomicBoolean();
     private Delay untilFullRead = Delay.NONE;
     private volatile boolean closed;
@@ -127,14 +131,16 @@ public final class Waiters {
                         .anyMatch(copy ->
                                 copy.queue().equals(subscription) || RegisteredListener.isOwnQueue(copy.queue()));
         if (outcome.isPublished() && !leavesCopy && row.id != HeldRow.NOT_INSERTED) {
-            unwritten.add(Finished.of(outcome));
+            unwritten
+                    .computeIfAbsent(row.ref(), unused -> new ConcurrentLinkedQueue<>())
+                    .add(subscription);
             forWaitersOf(row.stored, Waiter::checkUnwritten);
         }
     }
 
     void written(List<HeldRow.Ending> endings) {
         for (HeldRow.Ending ending : endings) {
-            ending.outcomes().forEach(outcome -> unwritten.remove(Finished.of(outcome)));
+            unwritten.remove(ending.row().ref());
             forWaitersOf(ending.row().stored, Waiter::readAgain);
         }
     }
@@ -235,16 +241,6 @@ public final class Waiters {
         }
     }
 
-    private record Finished(String subscription, RowRef row) {
-        static Finished of(Outcome outcome) {
-            HeldRow row = outcome.delivery().row;
-            String queue = row.run.queue.name;
-            return new Finished(
-                    outcome.delivery().subscription.name,
-                    new RowRef(queue.equals(Registry.OUTBOX) ? null : queue, row.id));
-        }
-    }
-
     private final class Waiter {
         static final long UNLIMITED = Long.MAX_VALUE;
 
@@ -283,7 +279,9 @@ public final class Waiters {
 
         private boolean answerIfFinished() {
             if (left != null) {
-                left.removeIf(row -> unwritten.contains(new Finished(awaited.subscription(), row)));
+                left.removeIf(row -> Optional.ofNullable(unwritten.get(row))
+                        .filter(names -> names.contains(awaited.subscription()))
+                        .isPresent());
             }
             return left != null && left.isEmpty() && answer.complete(true);
         }
