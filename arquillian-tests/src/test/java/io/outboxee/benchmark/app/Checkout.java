@@ -1,7 +1,5 @@
 package io.outboxee.benchmark.app;
 
-import io.outboxee.EventPublisher;
-import io.outboxee.OutgoingEvent;
 import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.internal.config.OutboxConfig;
 import jakarta.annotation.PostConstruct;
@@ -9,7 +7,6 @@ import jakarta.annotation.Resource;
 import jakarta.ejb.Stateless;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
-import jakarta.json.JsonObject;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;
 import java.sql.Connection;
@@ -36,9 +33,6 @@ public class Checkout {
 
     @Inject
     Event<OrderPlaced> placed;
-
-    @Inject
-    EventPublisher publisher;
 
     @Inject
     OutboxConfig config;
@@ -102,15 +96,7 @@ public class Checkout {
     }
 
     public void store(Specimen wanted) {
-        OrderPlaced event = OrderPlaced.of(wanted.eventId(), wanted.number(), wanted.ordered(), wanted.customer());
-        if (wanted.topic().isEmpty()) {
-            placed.fire(event);
-        } else {
-            // The same JSON under a type that no listener hears, which the event's own class would not allow.
-            JsonObject payload = JSONB.fromJson(JSONB.toJson(event), JsonObject.class);
-            publisher.publish(
-                    OutgoingEvent.of(wanted.topic(), "order.exported", payload).withId(event.eventId()));
-        }
+        placed.fire(OrderPlaced.of(wanted.eventId(), wanted.number(), wanted.ordered(), wanted.customer()));
     }
 
     private static void insertOrder(Connection connection, int number) throws SQLException {

@@ -3,12 +3,10 @@ package io.outboxee.benchmark.app;
 import io.outboxee.benchmark.app.Messages.Booking;
 import io.outboxee.benchmark.app.Messages.Chore;
 import io.outboxee.benchmark.app.Messages.Consumer;
-import io.outboxee.benchmark.app.Messages.Consumption;
 import io.outboxee.benchmark.app.Messages.Contender;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Heap;
 import io.outboxee.benchmark.app.Messages.Load;
-import io.outboxee.benchmark.app.Messages.Production;
 import io.outboxee.benchmark.app.Messages.Progress;
 import io.outboxee.benchmark.app.Messages.Question;
 import io.outboxee.benchmark.app.Messages.Race;
@@ -16,6 +14,7 @@ import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.benchmark.app.Messages.Subscribed;
 import io.outboxee.internal.platform.Outbox;
 import jakarta.annotation.Resource;
+import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import jakarta.json.bind.Jsonb;
 import jakarta.json.bind.JsonbBuilder;
@@ -27,7 +26,6 @@ import java.io.IOException;
 import java.io.Reader;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryUsage;
-import java.time.Duration;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
@@ -59,6 +57,9 @@ public class Controls extends HttpServlet {
     @Inject
     Operator operator;
 
+    @Inject
+    Instance<Trial.Runner> features;
+
     private volatile AutoCloseable contender = () -> {};
 
     public enum Command {
@@ -74,9 +75,8 @@ public class Controls extends HttpServlet {
         SEED_AXON,
         START_RACE,
         START_BARE_LEDGER,
-        START_PRODUCER,
-        START_CONSUMER,
         START_CLOCK,
+        TRY,
         PROGRESS,
         FINISH,
         HEARD_IN,
@@ -85,7 +85,6 @@ public class Controls extends HttpServlet {
         SELL_WITH_AXON,
         ASK,
         PERFORM,
-        IS_COMPILER_IDLE,
         COPIED_SHARE,
         HEAP
     }
@@ -117,10 +116,7 @@ public class Controls extends HttpServlet {
             case START_RACE -> start(() -> race(JSONB.fromJson(body, Race.class)));
             case START_BARE_LEDGER ->
                 start(() -> BareLedger.start(peers, JSONB.fromJson(body, Booking.class), outbox.executor()));
-            case START_PRODUCER ->
-                start(() -> BareProducer.start(JSONB.fromJson(body, Production.class), outbox.executor()));
-            case START_CONSUMER ->
-                start(() -> BareConsumer.start(peers, JSONB.fromJson(body, Consumption.class), outbox.executor()));
+            case TRY -> features.get().run(JSONB.fromJson(body, Trial.class));
             case START_CLOCK -> done(Tally.current()::start);
             case PROGRESS ->
                 new Progress(Tally.current().calls(), Tally.current().failure());
@@ -138,7 +134,7 @@ public class Controls extends HttpServlet {
             case ASK -> operator.ask(JSONB.fromJson(body, Question.class));
             case PERFORM -> operator.perform(JSONB.fromJson(body, Chore.class));
             case COPIED_SHARE -> Engines.latestTable().engine().copiedShare();
-            case IS_COMPILER_IDLE -> isCompilerIdle();
+
             case HEAP -> heap();
         };
     }
@@ -156,15 +152,6 @@ public class Controls extends HttpServlet {
     private static String done(Action action) throws Exception {
         action.run();
         return DONE;
-    }
-
-    private static boolean isCompilerIdle() {
-        // The compiler's own clock moves only when a method is finished, which can take seconds.
-        Supplier<Duration> used =
-                () -> ProcessHandle.current().info().totalCpuDuration().orElseThrow();
-        Duration before = used.get();
-        Tally.pauseUntil(System.nanoTime() + 300_000_000);
-        return used.get().minus(before).toMillis() < 50;
     }
 
     private interface Action {

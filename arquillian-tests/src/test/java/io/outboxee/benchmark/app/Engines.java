@@ -15,11 +15,8 @@ import io.outboxee.internal.payload.PayloadCodec;
 import io.outboxee.internal.platform.Outbox;
 import io.outboxee.internal.platform.OutboxTable;
 import io.outboxee.internal.platform.listener.Listeners;
-import io.outboxee.internal.relay.RelaySubscriber;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.internal.telemetry.Telemetry;
-import io.outboxee.spi.Downstream;
-import io.outboxee.spi.SendResult;
 import jakarta.annotation.Resource;
 import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -33,7 +30,6 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /**
@@ -72,7 +68,7 @@ public class Engines {
     }
 
     public AutoCloseable start(Consumer consumer) {
-        return start(consumer, subscribers());
+        return start(consumer, outbox.subscribers());
     }
 
     public AutoCloseable start(Subscribed wanted) {
@@ -136,30 +132,5 @@ public class Engines {
                         given.statementTimeout()),
                 Clock.systemUTC(),
                 outbox.executor());
-    }
-
-    // The tally only counts what the relay sends. Which events they were is read from the topic.
-    private List<Subscriber> subscribers() {
-        return outbox.subscribers().stream()
-                .map(each -> each instanceof RelaySubscriber relay ? counted(relay) : each)
-                .toList();
-    }
-
-    private Subscriber counted(RelaySubscriber relay) {
-        Tally tally = Tally.current();
-        AtomicInteger sent = new AtomicInteger();
-        Downstream counting = events -> {
-            List<SendResult> results = relay.downstream().send(events);
-            results.stream()
-                    .filter(result -> result.status() == SendResult.Status.ACCEPTED)
-                    .forEach(accepted -> tally.count(sent.getAndIncrement()));
-            return results;
-        };
-        return new RelaySubscriber(
-                relay.subscription(),
-                relay.types(),
-                counting,
-                outbox.config().engine().batchSize(),
-                Clock.systemUTC());
     }
 }

@@ -2,7 +2,6 @@ package io.outboxee.benchmark.app;
 
 import io.outboxee.internal.config.SubscriptionName;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -12,7 +11,7 @@ public final class Messages {
     private Messages() {}
 
     /** An event for the real writer to store, as a pattern for seeded rows. */
-    public record Specimen(String eventId, int number, String customer, boolean ordered, String topic) {}
+    public record Specimen(String eventId, int number, String customer, boolean ordered) {}
 
     /**
      * Starts a new tally.
@@ -93,12 +92,6 @@ public final class Messages {
 
     /** Bare JDBC's work, in place of an idempotent listener. */
     public record Booking(int events, int perCommit, boolean inJdbcBatches) {}
-
-    /** A bare producer's work. The config is the application's, with its {@code firefly.eda.kafka} keys. */
-    public record Production(Map<String, String> config, String topic, int events) {}
-
-    /** A bare consumer's work: from a topic into a table like ours. */
-    public record Consumption(String brokers, String topic, String table) {}
 
     /** A contender's state. The failure is empty while all is well. */
     public record Progress(int delivered, String failure) {}

@@ -3,6 +3,7 @@ package io.outboxee.benchmark.app;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Heard;
 import io.outboxee.internal.config.SubscriptionName;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -10,6 +11,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Which events a contender has delivered, and when. The clock is the wall's, which all nodes of one machine share. */
@@ -87,11 +89,21 @@ public final class Tally {
             first = last;
         }
         numbers.set(number);
+        notifyAll();
         if (latestOfKey.length > 0) {
             int key = number % latestOfKey.length;
             outOfOrder += number < latestOfKey[key] ? 1 : 0;
             latestOfKey[key] = number;
         }
+    }
+
+    /** Waits until this event has been counted. False at the time-out. */
+    public synchronized boolean await(int number, Duration timeout) throws InterruptedException {
+        long end = System.nanoTime() + timeout.toNanos();
+        while (!numbers.get(number) && end - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+        }
+        return numbers.get(number);
     }
 
     void fail(Throwable cause) {

@@ -61,6 +61,11 @@ public abstract sealed class Database implements AutoCloseable permits PostgreSq
     /** Empties a table and starts its ids again. What a contender left there to be cleaned up goes with it. */
     public abstract void clear(String table);
 
+    /** The same under a running consumer. The ids go on, as that may remember how far it has come. */
+    public void emptyLive(String table) {
+        execute("DELETE FROM " + table);
+    }
+
     /** Brings the statistics up to date. */
     public abstract void analyze(String table);
 

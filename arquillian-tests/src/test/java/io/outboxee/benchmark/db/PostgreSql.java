@@ -33,6 +33,12 @@ final class PostgreSql extends Database {
     }
 
     @Override
+    public void emptyLive(String table) {
+        execute("TRUNCATE " + table);
+        allowBackgroundWork(table, false);
+    }
+
+    @Override
     public void analyze(String table) {
         execute("VACUUM ANALYZE " + table);
     }

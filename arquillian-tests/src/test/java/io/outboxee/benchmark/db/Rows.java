@@ -51,9 +51,9 @@ public final class Rows {
         customers("customer-", 10_000);
     }
 
-    /** What to have the writer store first. With a topic, the event is for the relay alone. */
-    public static Specimen specimen(boolean ordered, String topic) {
-        return new Specimen(EVENT_ID, NUMBER, CUSTOMER, ordered, topic);
+    /** What to have the writer store first. */
+    public static Specimen specimen(boolean ordered) {
+        return new Specimen(EVENT_ID, NUMBER, CUSTOMER, ordered);
     }
 
     /** The numbers go round this many customers, which are the keys of ordered events. */
@@ -90,13 +90,6 @@ public final class Rows {
         values.put("stored_at", time(age, ".000"));
         values.putAll(outcome);
         insert(table, values, firstNumber, count);
-    }
-
-    /** One copy's payload, for a message. */
-    public String payload(String eventId, int number) {
-        return stored.get("payload")
-                .replace(String.valueOf(NUMBER), String.valueOf(number))
-                .replace(EVENT_ID, eventId);
     }
 
     public void insertForLimit(String table, int count) {

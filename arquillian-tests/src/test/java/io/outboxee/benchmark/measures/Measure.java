@@ -27,8 +27,8 @@ public enum Measure {
     LATENCY(Scope.EVERY_DATABASE, Promptness::latency),
 
     SUBSCRIPTIONS(Scope.POSTGRESQL_ONLY, Subscribing::measure),
-    RELAY(Scope.POSTGRESQL_UNLESS_NAMED, Relaying::toKafka),
-    INBOUND(Scope.POSTGRESQL_ONLY, Receiving::fromKafka),
+    FEATURES(Scope.POSTGRESQL_UNLESS_NAMED, Features::measure),
+    BROKERS(Scope.POSTGRESQL_ONLY, Brokers::measure),
     OPERATOR(Scope.EVERY_DATABASE, Operating::measure),
     BACKLOG(Scope.EVERY_DATABASE, Backlogs::rate),
     MEMORY(Scope.POSTGRESQL_ONLY, Backlogs::memory);

@@ -3,7 +3,6 @@ package io.outboxee.benchmark.measures;
 import static io.outboxee.benchmark.rig.Arena.INBOX;
 import static io.outboxee.benchmark.rig.Deliveries.check;
 import static io.outboxee.benchmark.rig.Drains.SLICE;
-import static org.awaitility.Awaitility.await;
 
 import io.outboxee.benchmark.app.Axon;
 import io.outboxee.benchmark.app.Checkout;
@@ -26,7 +25,6 @@ import io.outboxee.benchmark.rig.Drains;
 import io.outboxee.benchmark.rig.Node;
 import io.outboxee.benchmark.rig.Rounds;
 import io.outboxee.benchmark.rig.Rounds.Round;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,7 +35,7 @@ import java.util.stream.Stream;
 /** Events in key order for one, three and ten consumers, beside Axon Framework's two processors. */
 record Rivals(Arena arena, Database database, Node node) {
     private static final List<Integer> CONSUMERS = List.of(1, 3, 10);
-    private static final int WARM_UPS = 3;
+    private static final int WARM_UPS = 4;
     private static final int WRITERS = 8;
     private static final int LARGE_PAYLOAD = 10_000;
 
@@ -132,7 +130,7 @@ record Rivals(Arena arena, Database database, Node node) {
                 rounds.turn(contender.toString(), round -> turn.applyAsDouble(race, round));
             }
             // The code is the same for any number of consumers, so it is warmed up once.
-            rounds.warmUp(i == 0 ? WARM_UPS : 0, this::awaitIdleCompiler).playWarm();
+            rounds.warmUp(i == 0 ? WARM_UPS : 0).playWarm();
             Figure ours = Figure.rate(title(name, CONSUMERS.get(i)), rounds.scores(Contender.OURS.toString()));
             for (Contender rival : List.of(Contender.POOLED, Contender.TRACKING)) {
                 figures.add(ours.against(rival.toString(), rounds.scores(rival.toString()))
@@ -142,12 +140,11 @@ record Rivals(Arena arena, Database database, Node node) {
         return figures;
     }
 
-    /** The compiler starves while the load lasts. */
-    private void awaitIdleCompiler() {
-        await().forever().pollDelay(Duration.ZERO).until(() -> node.ask(Command.IS_COMPILER_IDLE, Boolean.class));
-    }
-
     private double live(Race race, Round round) {
+        if (round.isWarmUp()) {
+            // Eight writers starve the compiler, and a rest is no help, as it drops the work that it has queued.
+            sell(race, new Load(2, 1, false, 0, round.size(4000, 4000)), false);
+        }
         Sold sold = sell(race, new Load(WRITERS, 1, false, 0, round.size(4000, 4000)), false);
         int count = sold.written().transactions();
         if (race.contender() == Contender.OURS) {

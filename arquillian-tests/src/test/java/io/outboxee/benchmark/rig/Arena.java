@@ -120,19 +120,18 @@ public final class Arena implements AutoCloseable {
     }
 
     /** Deploys the application once more, with other settings. */
-    public Node deploy(Server server, String name, Map<String, String> config, Class<?>... libraries) {
-        return deploy(server, name, config, application -> application.withLibrariesOf(libraries));
-    }
-
-    /** Likewise, with something added. */
-    public Node deploy(Server server, String name, Map<String, String> config, UnaryOperator<Application> addition) {
-        return deploy(server, name, war(name, config, addition));
+    public Node deploy(Server server, String name, Map<String, String> config) {
+        return deploy(server, name, war(name, config, UnaryOperator.identity()));
     }
 
     /** Likewise on the first server, with these listeners in place of the usual one. */
     public Node deployWithListeners(String name, Map<String, String> config, Class<?>... listeners) {
-        WebArchive war = war(name, config, application -> application.with(listeners));
-        return deploy(node().server(), name, war.deleteClass(Fulfilment.class));
+        return deployWithoutListener(name, config, application -> application.with(listeners));
+    }
+
+    /** Likewise with anything else in its place. */
+    public Node deployWithoutListener(String name, Map<String, String> config, UnaryOperator<Application> addition) {
+        return deploy(node().server(), name, war(name, config, addition).deleteClass(Fulfilment.class));
     }
 
     /** Likewise on the first server, with the console behind a BASIC login. */
@@ -173,7 +172,7 @@ public final class Arena implements AutoCloseable {
 
     /** Rows as the application writes them. */
     public Rows rows(boolean ordered) {
-        node().tell(Command.STORE, Rows.specimen(ordered, ""));
+        node().tell(Command.STORE, Rows.specimen(ordered));
         return new Rows(database, MAIN_TABLE);
     }
 

@@ -60,12 +60,6 @@ public final class Drains {
         ready(DRAIN_TABLE);
     }
 
-    /** On PostgreSQL, under a running consumer. The ids go on, as the consumer may remember how far it has come. */
-    public void emptyLive(String table) {
-        database.execute("TRUNCATE " + table);
-        database.allowBackgroundWork(table, false);
-    }
-
     public void ready(String table) {
         database.analyze(table);
         database.settle(table);

@@ -30,16 +30,13 @@ public final class Rounds {
     }
 
     public Rounds play() {
-        return warmUp(1, () -> {}).playWarm();
+        return warmUp(1).playWarm();
     }
 
-    /** Plays so many rounds that do not count. Each turn is followed by a rest, in which the compiler can catch up. */
-    public Rounds warmUp(int times, Runnable rest) {
+    /** Plays so many rounds that do not count. */
+    public Rounds warmUp(int times) {
         for (int played = 0; played < times; played++) {
-            for (Consumer<Round> turn : turns) {
-                turn.accept(new Round(0));
-                rest.run();
-            }
+            turns.forEach(turn -> turn.accept(new Round(0)));
         }
         return this;
     }

@@ -106,6 +106,11 @@ public final class Application {
         return this;
     }
 
+    public Application withLibraries(File... jars) {
+        Stream.of(jars).map(File::toPath).forEach(libraries::add);
+        return this;
+    }
+
     public WebArchive war() {
         WebArchive war = ShrinkWrap.create(WebArchive.class, name + ".war").addAsWebInfResource(BEANS_XML, "beans.xml");
         war.merge(content(), "WEB-INF/classes");

@@ -31,8 +31,8 @@ public record OrdersApp(Function<String, URI> address) {
     static final String DOWNSTREAM = "firefly.eda.database.relay.downstream-provider";
 
     // Each client with the jars that Maven would bring along.
-    static final String KAFKA_CLIENT = "kafka-clients|slf4j-api|slf4j-nop";
-    static final String RABBITMQ_CLIENT = "amqp-client|netty|slf4j-api|slf4j-nop";
+    public static final String KAFKA_CLIENT = "kafka-clients|slf4j-api|slf4j-nop";
+    public static final String RABBITMQ_CLIENT = "amqp-client|netty|slf4j-api|slf4j-nop";
     public static final String ARTEMIS_CLIENT = Build.ARTEMIS_CLIENT;
 
     private static final String COLUMNS = "event_id, headers, status, attempts, error_message";
