@@ -81,13 +81,12 @@ public final class Registrar {
     public Registry updated(Registry before, Instant now) throws SQLException {
         if (beats == 0) {
             Collisions.check(node, before, now);
-            // A first save may have committed although it failed. With a new number, this node would count as later
-            // than
-            // those that have started since, and would remove their listeners.
-            if (own(before).noneMatch(each -> each.nodes().containsKey(node.node()))) {
-                generation = 1
-                        + own(before).mapToLong(Registration::generation).max().orElse(0);
-            }
+        }
+        // The number of the first try stays, even if its save fails. With a new one, this node would count as later
+        // than those that have started since, and would remove their listeners.
+        if (generation == 0) {
+            generation =
+                    1 + own(before).mapToLong(Registration::generation).max().orElse(0);
         }
         Registry after = withoutSilentNodes(before);
         for (String name : node.subscriptions()) {
