@@ -22,12 +22,15 @@ import io.outboxee.testing.TestClock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Histories that have broken a guarantee, and are too rare to leave to the seeds of {@link HistoriesTest}. */
 class RareHistoriesTest {
@@ -54,7 +57,39 @@ class RareHistoriesTest {
     }
 
     @Test
-    void aNodeWhoseRegistrationGaveNoAnswerDoesNotCountAsLaterThanACanary() {
+    void aSlowClaimSeesTheCopyThatTheKeysLastHolderMadeForAMovedListener() throws SQLException {
+        Listener moving = Listener.named("moving");
+        TestNode newer = node(Listener.named("other"), moving.in("mail"));
+        TestNode slow = node(Listener.named("other"), moving);
+        slow.ownStore = GuardedStore.of(store, false, operation -> {
+            if (operation.equals("adoptedUpTo") && newer.engine == null) {
+                newer.poke();
+                store.subscriptions().setPaused("mail", true);
+                Copy copy = new Copy(1, "mail", DeliveryNote.forListeners(List.of("moving")));
+                Settlements.write(
+                        store.table(Registry.OUTBOX),
+                        List.of(new Settlement(1, "k", "holder", Change.PUBLISH, List.of(copy))),
+                        clock.instant());
+            }
+        });
+        slow.drain();
+        store.append(List.of(Contract.event("first", "k")));
+        claim("holder", 1);
+        store.append(List.of(Contract.event("second", "k")));
+
+        slow.stepUntil(() -> newer.engine != null);
+        // The workers get their turn before the node next polls the registry.
+        Collections.reverse(slow.tasks);
+        slow.drain();
+        store.subscriptions().setPaused("mail", false);
+        newer.run(Duration.ofSeconds(2), clock);
+
+        assertThat(moving.ids()).containsExactly("first", "second");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 60})
+    void aNodeWhoseRegistrationGaveNoAnswerDoesNotCountAsLaterThanACanary(int secondsCutOff) {
         Listener staying = Listener.named("staying");
         TestNode old = node(staying);
         AtomicInteger gapsAroundSaves = new AtomicInteger();
@@ -64,7 +99,9 @@ class RareHistoriesTest {
             }
         });
         old.drain();
-        node(staying, Listener.named("canary").in("mail")).drain().engine.stop(Duration.ZERO);
+        TestNode canary = node(staying, Listener.named("canary").in("mail")).drain();
+        canary.run(Duration.ofSeconds(secondsCutOff), clock);
+        canary.engine.stop(Duration.ZERO);
         store.append(List.of(Contract.event("e")));
 
         old.run(Duration.ofSeconds(12), clock);
@@ -139,7 +176,7 @@ class RareHistoriesTest {
     void aBackfillDoesNotPutALeasedRowAheadOfAFailedOne() throws SQLException {
         node(Listener.named("listener")).drain();
         store.append(Contract.events("e", 2, "k"));
-        claim("holder");
+        claim("holder", 2);
         Settlements.write(
                 store.table(Registry.OUTBOX),
                 List.of(new Settlement(1, "k", "holder", Change.fail("no good"), List.of())),
@@ -153,7 +190,7 @@ class RareHistoriesTest {
     @Test
     void noRowIsCopiedBehindOneThatWentToAnotherClaim() throws SQLException {
         store.append(Contract.events("e", 2, "k"));
-        claim("late");
+        claim("late", 2);
         RowTable outbox = store.table(Registry.OUTBOX);
         Settlements.write(
                 outbox, List.of(new Settlement(1, "k", "late", Change.HAND_BACK, List.of())), clock.instant());
@@ -192,12 +229,12 @@ class RareHistoriesTest {
                 .containsExactlyInAnyOrder(List.of("b"), List.of());
     }
 
-    private void claim(String token) throws SQLException {
+    private void claim(String token, int rows) throws SQLException {
         Instant now = clock.instant();
         assertThat(Contract.claims(store)
                         .claim(new ClaimRequest(token, 10, 5, 10, now, now.plusSeconds(60), ClaimRange.ALL, Map.of()))
                         .rows())
-                .hasSize(2);
+                .hasSize(rows);
     }
 
     private void backfill(String subscription, Instant since) throws SQLException {

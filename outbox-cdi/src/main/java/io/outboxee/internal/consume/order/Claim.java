@@ -18,7 +18,7 @@ import java.util.Objects;
  * @param more whether another claim right now may find rows
  * @param waitsForBusyKeys whether another claim will find rows once the calls in progress have been settled
  * @param frontier where later claims may start
- * @param registry as it was read after the rows were leased, so that it has every listener that they are owed to
+ * @param registry as it was read after the rows were found, so that it has every listener that they are owed to
  * @param ahead the copies of the rows' keys in other queues
  */
 public record Claim(

@@ -175,11 +175,6 @@ final class ClaimPlan {
         return toLease;
     }
 
-    /** Whether it leases any row that it has not picked. */
-    boolean reachesPastWindow() {
-        return toLease.stream().anyMatch(row -> !window.containsKey(row.id()));
-    }
-
     List<UnfinishedRow> toPark() {
         return toPark;
     }

@@ -121,10 +121,10 @@ public final class Claims {
         rows.park(ids(plan.toPark().stream()), request.now());
         List<StoredRow> leased = new ArrayList<>(rows.lease(lockable(rows, plan), request, plan::takesOver));
         leased.sort(Comparator.comparingLong(StoredRow::outboxId).thenComparingLong(StoredRow::id));
-        // A run can reach past the window, to rows that committed after the registry was read. That reading could lack
-        // a
-        // listener that they are owed to.
-        return new Draft(plan, leased, plan.reachesPastWindow() ? rows.registry() : registry, false);
+        // Keys need a second reading of the registry. A run can reach past the window, to rows that are owed to a
+        // listener that the first reading lacks. And the key's last holder may have had a newer reading, and left
+        // copies in a subscription that the first does not name.
+        return new Draft(plan, leased, plan.hasKeys() && !leased.isEmpty() ? rows.registry() : registry, false);
     }
 
     // Two claims that each waited for a row in the other's window would deadlock, so such rows are left out.
