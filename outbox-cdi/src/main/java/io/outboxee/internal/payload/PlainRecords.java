@@ -92,7 +92,9 @@ final class PlainRecords {
         Set<Class<?>> around = new HashSet<>(enclosing);
         around.add(raw);
         List<Reader> fields = new ArrayList<>();
-        mapping.members().slots.forEach(slot -> make(slot.type(), around).ifPresent(fields::add));
+        mapping.members().slots.stream()
+                .filter(slot -> !slot.isConverted() && !slot.formatted())
+                .forEach(slot -> make(slot.type(), around).ifPresent(fields::add));
         return fields.size() == mapping.members().slots.size()
                         && mapping.members().creator instanceof Constructor<?> constructor
                 ? Optional.of(ofRecord(constructor, mapping.members(), fields))

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.json.bind.JsonbBuilder;
+import jakarta.json.bind.adapter.JsonbAdapter;
+import jakarta.json.bind.annotation.JsonbCreator;
+import jakarta.json.bind.annotation.JsonbDateFormat;
 import jakarta.json.bind.annotation.JsonbProperty;
+import jakarta.json.bind.annotation.JsonbTypeAdapter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -85,6 +89,38 @@ public class PlainRecordsTest {
     public record Stamp(Instant at) {}
 
     public record Sized(int size, OptionalInt limit) {}
+
+    public record Paid(LocalDate day) {
+        @JsonbCreator
+        public Paid(@JsonbProperty("day") @JsonbDateFormat("yyyy-dd-MM") LocalDate day) {
+            this.day = day;
+        }
+    }
+
+    public record Labelled(String label) {
+        @JsonbCreator
+        public Labelled(@JsonbProperty("label") @JsonbTypeAdapter(Shouting.class) String label) {
+            this.label = label;
+        }
+    }
+
+    public static class Shouting implements JsonbAdapter<String, String> {
+        @Override
+        public String adaptToJson(String text) {
+            return text;
+        }
+
+        @Override
+        public String adaptFromJson(String text) {
+            return text + "!";
+        }
+    }
+
+    @Test
+    void annotationsOnAConstructorsParameterAreHeeded() {
+        assertThat(codec.read("{\"day\":\"2026-03-04\"}", Paid.class).day()).isEqualTo("2026-04-03");
+        assertThat(codec.read("{\"label\":\"tea\"}", Labelled.class).label()).isEqualTo("tea!");
+    }
 
     static Stream<Object> usual() {
         ZonedDateTime time = ZonedDateTime.parse("2026-10-25T02:30:00.000000120+01:00[Europe/Berlin]");
