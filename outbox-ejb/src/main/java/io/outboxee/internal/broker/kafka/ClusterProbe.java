@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.PartitionInfo;
@@ -22,13 +23,16 @@ final class ClusterProbe implements ConsumerRebalanceListener {
 
     private final List<String> topics;
     private final Duration step;
+    private final Set<String> everMissing;
     private boolean asked;
     private long askedAt;
     private boolean joined;
     private long joiningSince = System.nanoTime();
     private @Nullable String outage;
 
-    ClusterProbe(List<String> topics, Duration step) {
+    /** It adds each topic that it finds missing to the set. */
+    ClusterProbe(List<String> topics, Duration step, Set<String> everMissing) {
+        this.everMissing = everMissing;
         this.topics = topics;
         this.step = step;
     }
@@ -53,6 +57,7 @@ final class ClusterProbe implements ConsumerRebalanceListener {
                 List<PartitionInfo> found = client.partitionsFor(topic, step);
                 if (found.isEmpty()) {
                     missing.add(topic);
+                    everMissing.add(topic);
                 }
                 found.forEach(each -> partitions.add(new TopicPartition(topic, each.partition())));
             }

@@ -8,6 +8,7 @@ import io.outboxee.internal.inbound.MessageText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ public final class KafkaSource implements InboundSource {
     private final List<String> topics;
     private final Map<String, Object> properties;
     private final Duration step;
+    private final Set<String> everMissing = new HashSet<>();
     /** Where a partition with no committed offset begins: earliest, latest, or a rule that is left to the client. */
     private final String start;
 
@@ -59,7 +61,7 @@ public final class KafkaSource implements InboundSource {
             properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         }
         step = Duration.ofMillis(settings.stepMillis());
-        probe = new ClusterProbe(topics, step);
+        probe = new ClusterProbe(topics, step, everMissing);
     }
 
     @Override
@@ -89,7 +91,7 @@ public final class KafkaSource implements InboundSource {
     /**
      * Lets a group skip what a topic holds when the group first meets it, and nothing after that. So the end of each of its
      * partitions is committed at once: a restart or a rebalance before the first message would otherwise skip again. A
-     * partition that is added later holds only newer messages, and is read from its beginning.
+     * partition or a topic that is added later holds only newer messages, and is read from its beginning.
      */
     private void beginAtLatest(Consumer<?, ?> client, Set<TopicPartition> unread) {
         for (String topic :
@@ -99,10 +101,10 @@ public final class KafkaSource implements InboundSource {
                     .collect(Collectors.toSet());
             Map<TopicPartition, OffsetAndMetadata> committed = client.committed(all, step);
             if (committed.values().stream().allMatch(Objects::isNull)) {
-                Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
-                client.endOffsets(all, step)
-                        .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
-                commit(() -> client.commitSync(ends, step));
+                Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
+                (everMissing.contains(topic) ? client.beginningOffsets(all, step) : client.endOffsets(all, step))
+                        .forEach((partition, offset) -> starts.put(partition, new OffsetAndMetadata(offset)));
+                commit(() -> client.commitSync(starts, step));
             } else {
                 unread.stream()
                         .filter(partition -> all.contains(partition) && committed.get(partition) == null)
@@ -167,7 +169,7 @@ public final class KafkaSource implements InboundSource {
         if (client == null) {
             client = new KafkaConsumer<>(properties);
             consumer = client;
-            probe = new ClusterProbe(topics, step);
+            probe = new ClusterProbe(topics, step, everMissing);
             client.subscribe(topics, probe);
         }
         return client;

@@ -183,6 +183,21 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
     }
 
     @Test
+    void latestSkipsNothingOfATopicThatIsCreatedAfterTheStart() {
+        String topic = broker.missingDestination();
+        Map<String, String> keys = config(topic, "format", "payload", "event-type", "t");
+        keys.put("firefly.eda.kafka.consumer.auto.offset.reset", "latest");
+        assertThat(awaitState(node(keys), State.DOWN).reason()).isEqualTo("Kafka has no topic " + topic);
+
+        broker.create(topic);
+        try (KafkaProducer<String, byte[]> producer = producer(broker.clientProperties())) {
+            write(producer, new ProducerRecord<>(topic, "[\"first\"]".getBytes(UTF_8)));
+        }
+
+        eventually(() -> assertThat(heard).extracting(EventEnvelope::payload).containsExactly("[\"first\"]"));
+    }
+
+    @Test
     void whatAProducerRolledBackIsNeverSeen() {
         String topic = broker.newDestination();
         Map<String, Object> transactional = new HashMap<>(broker.clientProperties());
