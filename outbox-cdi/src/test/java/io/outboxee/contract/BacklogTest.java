@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.internal.row.NewRow;
 import io.outboxee.internal.subscription.registry.Registry;
+import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,6 +65,9 @@ class BacklogTest extends Contract {
     @Test
     void aSecondClaimOverlapsTheFirstWhileAQuickListenerRunsDryAndKeysStayInOrder() throws SQLException {
         assumeTrue(node().store().table(Registry.OUTBOX).skipsLockedRows());
+        assumeTrue(
+                target.database != TestDatabase.MARIADB,
+                "A pick also locks the first leased row there, so settling would wait for the claim that is suspended");
         assertThat(mostClaimsAtOnce(Duration.ofNanos(300_000), 4)).isEqualTo(2);
         assertThat(mostClaimsAtOnce(Duration.ofMillis(10), 4)).isOne();
         assertThat(mostClaimsAtOnce(Duration.ofNanos(300_000), 1)).isOne();
