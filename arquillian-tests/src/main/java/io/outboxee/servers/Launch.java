@@ -17,8 +17,7 @@ public final class Launch {
     final List<String> commands = new ArrayList<>();
     final Map<String, String> environment = new HashMap<>();
     // Without the optimising compiler the code cache shrinks to 48 MB, and once deployments have filled that, nothing
-    // more
-    // is compiled. The other sizes spare a starting server several full collections.
+    // more is compiled. The other sizes spare a starting server several full collections.
     List<String> jvmOptions = List.of(
             "-Xms512m",
             "-Xmx1g",

@@ -161,8 +161,7 @@ final class Distribution {
 
     /** Whether an earlier event of the key waits in the listener's own queue, or in a subscription that it is or was in. */
     private boolean hasEarlierCopy(RegisteredListener listener) {
-        // After a rename, the backlog of the old name will come to the new one, so the new one must not get ahead of
-        // it.
+        // After a rename, the backlog of the old name will come to the new one, which must not get ahead of it.
         boolean mayInherit = audience.predecessorQueuesOf(listener)
                 .anyMatch(other -> hasEarlierCopyIn(other) && !ahead.isDoneFor(other, row.key(), listener.id()));
         return mayInherit

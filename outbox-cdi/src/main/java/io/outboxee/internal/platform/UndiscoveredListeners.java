@@ -97,8 +97,7 @@ final class UndiscoveredListeners {
     private static List<String> filesThatMention(List<String> texts, URL jar) throws IOException, URISyntaxException {
         List<String> files = new ArrayList<>();
         // Payara unpacks a module into a folder. On WildFly, its URL opens as a ZipInputStream, which must not be
-        // wrapped
-        // in another.
+        // wrapped in another.
         if (jar.getProtocol().equals("file") && Files.isDirectory(Path.of(jar.toURI()))) {
             Path root = Path.of(jar.toURI());
             try (Stream<Path> tree = Files.walk(root)) {
