@@ -57,7 +57,7 @@ final class Idempotence {
                 .turn(bareShared, round -> bare(new Booking(round.size(10_000, 30_000), BATCH, false)))
                 .turn(single, round -> ours(Bookkeeping.SINGLE, round.size(20_000, 6000)))
                 .turn(bare, round -> bare(new Booking(round.size(2000, 6000), 1, false)))
-                .play();
+                .playAfterLongWarmUp();
         return List.of(
                 beside(rounds, single, bare).atLeast(0.8),
                 beside(rounds, batched, bareShared).atLeast(0.7),

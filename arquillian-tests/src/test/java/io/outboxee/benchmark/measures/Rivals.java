@@ -35,7 +35,6 @@ import java.util.stream.Stream;
 /** Events in key order for one, three and ten consumers, beside Axon Framework's two processors. */
 record Rivals(Arena arena, Database database, Node node) {
     private static final List<Integer> CONSUMERS = List.of(1, 3, 10);
-    private static final int WARM_UPS = 4;
     private static final int WRITERS = 8;
     private static final int LARGE_PAYLOAD = 10_000;
 
@@ -130,7 +129,7 @@ record Rivals(Arena arena, Database database, Node node) {
                 rounds.turn(contender.toString(), round -> turn.applyAsDouble(race, round));
             }
             // The code is the same for any number of consumers, so it is warmed up once.
-            rounds.warmUp(i == 0 ? WARM_UPS : 0).playWarm();
+            rounds.warmUp(i == 0 ? Rounds.LONG_WARM_UP : 0).playWarm();
             Figure ours = Figure.rate(title(name, CONSUMERS.get(i)), rounds.scores(Contender.OURS.toString()));
             for (Contender rival : List.of(Contender.POOLED, Contender.TRACKING)) {
                 figures.add(ours.against(rival.toString(), rounds.scores(rival.toString()))

@@ -36,7 +36,7 @@ final class Throughput {
         Rounds rounds = new Rounds(arena.options())
                 .turn(OURS, round -> drains.unordered(round.size(ROWS, ROWS)))
                 .turn(LIMIT, round -> drains.limit(Limit.LARAFLY_TABLE, round.size(20_000, ROWS)))
-                .play();
+                .playAfterLongWarmUp();
         return List.of(Figure.rate("Drain " + count(arena.options().scaled(ROWS)) + " rows", rounds.scores(OURS))
                 .against(LIMIT, rounds.scores(LIMIT))
                 .atLeast(DRAIN_TARGETS.getOrDefault(arena.database().name(), 0.5)));

@@ -11,6 +11,8 @@ import java.util.function.ToDoubleFunction;
 /** Contenders taking turns: a warm-up, then the rounds that count, each begun by another contender. */
 public final class Rounds {
 
+    public static final int LONG_WARM_UP = 4;
+
     private final Options options;
     private final List<Consumer<Round>> turns = new ArrayList<>();
     private final Map<String, List<Double>> scores = new HashMap<>();
@@ -31,6 +33,11 @@ public final class Rounds {
 
     public Rounds play() {
         return warmUp(1).playWarm();
+    }
+
+    /** For turns of a few seconds. After one warm-up, the compiler still took a quarter of the machine in those. */
+    public Rounds playAfterLongWarmUp() {
+        return warmUp(LONG_WARM_UP).playWarm();
     }
 
     /** Plays so many rounds that do not count. */
