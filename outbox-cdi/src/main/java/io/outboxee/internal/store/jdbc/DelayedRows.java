@@ -20,12 +20,12 @@ public final class DelayedRows {
     private DelayedRows() {}
 
     /**
-     * Finds the rows without locking and deletes them by primary key, as MySQL would lock the gaps of the event index.
-     * The delete repeats the condition, so a row cannot be both claimed and cancelled.
+     * Where a delete could lock the gaps of the event index, as on MySQL, this finds the rows without locking and deletes
+     * them by primary key. The delete repeats the condition, so a row cannot be both claimed and cancelled.
      */
     static boolean cancel(Session session, String eventId, Instant now) throws SQLException {
-        if (session.dialect().has(Feature.ONE_WRITER)) {
-            // SQLite lets a transaction wait for the write lock only if it has not read yet.
+        // SQLite lets a transaction wait for the write lock only if it has not read yet.
+        if (session.dialect().has(Feature.ONE_WRITER) || session.dialect().has(Feature.LOCKS_NO_GAPS)) {
             return session.update(Sql.of("DELETE ?", from(session, eventId, now))) > 0;
         }
         return session.deleteByIds(ids(session, eventId, now), isDelayed(session.dialect(), now)) > 0;

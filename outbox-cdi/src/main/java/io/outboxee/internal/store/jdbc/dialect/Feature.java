@@ -17,6 +17,8 @@ public enum Feature {
     PIPELINED_BATCHES,
     /** The branches of a {@code UNION ALL} can each lock their first rows. */
     LOCKS_IN_SUBQUERIES,
+    /** A {@code DELETE} that searches an index locks only the rows that it deletes. */
+    LOCKS_NO_GAPS,
     /** The claim index holds pending rows alone. The others are found in id order by their status. */
     PARTIAL_CLAIM_INDEX,
     /** Text is bound with {@code setNString}, as the driver can be set to send any other in a narrow character set. */

@@ -77,6 +77,7 @@ final class PostgreSqlDialect extends Dialect {
                         Feature.MULTI_ROW_INSERT,
                         Feature.PIPELINED_BATCHES,
                         Feature.LOCKS_IN_SUBQUERIES,
+                        Feature.LOCKS_NO_GAPS,
                         Feature.PARTIAL_CLAIM_INDEX),
                 SYNTAX);
     }
