@@ -146,11 +146,17 @@ final class Comparison {
     private void compareFields(Place place, Object fired, Object arrived) {
         Type owner = Types.raw(place.type()) == fired.getClass() ? place.type() : fired.getClass();
         for (Property property : Property.stateOf(fired.getClass())) {
+            Object was = property.valueIn(fired);
+            Object is = property.valueIn(arrived);
+            // Most fields are such scalars, and working out their place would take longer than reading them back.
+            if (was != null && Scalars.isExact(was.getClass()) && was.equals(is)) {
+                continue;
+            }
             Place inner = new Place(
                     place.path().property(property.name()),
                     property.typeIn(owner),
                     Mappings.convertedFrom(property.annotations()).isPresent());
-            compare(inner, property.valueIn(fired), property.valueIn(arrived));
+            compare(inner, was, is);
         }
     }
 
