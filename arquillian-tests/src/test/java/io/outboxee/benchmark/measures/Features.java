@@ -88,7 +88,7 @@ record Features(Arena arena, Node node, String table, int positions) {
                 })
                 .turn("Firing and awaiting", round -> oneByOne(Action.FIRE_AND_AWAIT))
                 .turn("firing and watching the listener", round -> oneByOne(Action.FIRE_AND_WATCH))
-                .play();
+                .playAfterLongWarmUp();
         BiFunction<String, String, Figure> beside = (title, plain) ->
                 Figure.rate(title + size, rounds.scores(title)).against(plain, rounds.scores(plain));
         return Stream.of(
