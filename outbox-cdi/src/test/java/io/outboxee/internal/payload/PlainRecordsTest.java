@@ -3,8 +3,8 @@ package io.outboxee.internal.payload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.outboxee.internal.payload.ReadingTest.Exclaiming;
 import jakarta.json.bind.JsonbBuilder;
-import jakarta.json.bind.adapter.JsonbAdapter;
 import jakarta.json.bind.annotation.JsonbCreator;
 import jakarta.json.bind.annotation.JsonbDateFormat;
 import jakarta.json.bind.annotation.JsonbProperty;
@@ -99,20 +99,8 @@ public class PlainRecordsTest {
 
     public record Labelled(String label) {
         @JsonbCreator
-        public Labelled(@JsonbProperty("label") @JsonbTypeAdapter(Shouting.class) String label) {
+        public Labelled(@JsonbProperty("label") @JsonbTypeAdapter(Exclaiming.class) String label) {
             this.label = label;
-        }
-    }
-
-    public static class Shouting implements JsonbAdapter<String, String> {
-        @Override
-        public String adaptToJson(String text) {
-            return text;
-        }
-
-        @Override
-        public String adaptFromJson(String text) {
-            return text + "!";
         }
     }
 
