@@ -114,8 +114,7 @@ class BrokerRelayIT {
         String descriptor = Files.readString(Build.projectFile("arquillian-tests/src/test/resources/artemis-ra.xml"))
                 .formatted(broker.port(), ArtemisBroker.USER, ArtemisBroker.PASSWORD);
         // Whenever Payara 7 closes any class loader, it takes the provider from a resource adapter's SLF4J, and the
-        // adapter then
-        // fails at its next logger. An SLF4J that never had a provider is not affected.
+        // adapter then fails at its next logger. An SLF4J that never had a provider is not affected.
         String client =
                 Product.isPayara7() ? OrdersApp.ARTEMIS_CLIENT.replace("|slf4j-nop", "") : OrdersApp.ARTEMIS_CLIENT;
         return ShrinkWrap.create(ResourceAdapterArchive.class, "artemis.rar")

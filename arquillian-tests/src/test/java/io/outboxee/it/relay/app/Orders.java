@@ -46,6 +46,15 @@ public class Orders {
     @GET
     @Path("threads")
     public String threads() {
-        return Thread.getAllStackTraces().keySet().stream().map(Thread::getName).collect(Collectors.joining("\n"));
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !isOfWildFlysOwnArtemis(thread))
+                .map(Thread::getName)
+                .collect(Collectors.joining("\n"));
+    }
+
+    // WildFly's client starts threads at any time, and they are named like those of a client in the application.
+    private static boolean isOfWildFlysOwnArtemis(Thread thread) {
+        ClassLoader loader = thread.getContextClassLoader();
+        return loader != null && String.valueOf(loader.getName()).startsWith("org.apache.activemq.artemis");
     }
 }
