@@ -273,6 +273,12 @@ public class PersonalValuesTest {
             return new Seated(old.getString("who", null), diets.get(old.getString("code", "")), "A", 1);
         }
 
+        @Upcast("seated.menu")
+        Seated withMenu(JsonObject old) {
+            return new Seated(
+                    old.getString("who", null), diets.get(old.getString("code", "")), old.getString("menu", null), 1);
+        }
+
         @Upcast("seated.strict")
         Seated strict(JsonObject old) {
             Diet diet = old.isNull("code") ? Diet.UNKNOWN : Objects.requireNonNull(diets.get(old.getString("code")));
@@ -311,6 +317,67 @@ public class PersonalValuesTest {
         try (TestOutbox outbox = seated("rigid")) {
             assertThatThrownBy(() -> outbox.erase("ann")).isInstanceOf(IncompleteErasure.class);
             assertThat(outbox.erase("bob")).isZero();
+        }
+    }
+
+    public enum Party {
+        PERSON,
+        FIRM
+    }
+
+    @EventType("signed")
+    public record Signed(
+            @DataSubject String who, Party party, @Personal String name) {}
+
+    @EventType("housed")
+    public record Housed(
+            @DataSubject String who, Party party, @Personal String street) {
+        public Housed {
+            Objects.requireNonNull(party);
+            street = Objects.requireNonNullElse(street, "");
+        }
+    }
+
+    @Test
+    void anEnumThatIsNotPersonalStaysAndRaisesNoDoubt() {
+        Object listener = new Object() {
+            @EventListener
+            void on(Signed event) {
+                heard.add(event);
+            }
+
+            @Upcast("signed.v1")
+            Signed fromV1(JsonObject old) {
+                Party party = old.isNull("party") ? null : Party.valueOf(old.getString("party"));
+                String name = party == Party.PERSON ? "Dr " + old.getString("name", "") : null;
+                return new Signed(old.getString("who", null), party, name);
+            }
+        };
+        try (TestOutbox outbox = TestOutbox.builder().listeners(listener).build()) {
+            outbox.publisher()
+                    .publish(OutgoingEvent.of(
+                            "crm", "signed.v1", Map.of("who", "ann", "party", "PERSON", "name", "Ann Lee")));
+            outbox.event(Housed.class).fire(new Housed("ann", Party.FIRM, "Elm Street"));
+
+            assertThat(outbox.erase("ann")).isEqualTo(2);
+            assertThat(outbox.erase("ann")).isZero();
+            outbox.drain();
+
+            assertThat(heard).containsExactly(new Signed("ann", Party.PERSON, "Dr "));
+            assertThat(outbox.published(Housed.class)).containsExactly(new Housed("ann", Party.FIRM, ""));
+        }
+    }
+
+    @Test
+    void aCodeIsErasedThoughAValueThatIsNotPersonalEqualsIt() {
+        try (TestOutbox outbox = TestOutbox.builder().listeners(new Seating()).build()) {
+            outbox.publisher()
+                    .publish(OutgoingEvent.of("crm", "seated.menu", Map.of("who", "ann", "code", "H", "menu", "H")));
+
+            assertThat(outbox.erase("ann")).isOne();
+            outbox.drain();
+
+            assertThat(heard).containsExactly(new Seated("ann", null, "H", 1));
         }
     }
 

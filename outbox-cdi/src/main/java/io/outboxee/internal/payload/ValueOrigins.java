@@ -30,13 +30,11 @@ import org.jspecify.annotations.Nullable;
 final class ValueOrigins {
 
     private final Function<String, Optional<Object>> reader;
-
     private final Subject subject;
 
     /** The function reads a payload as one class, through any upcasts, and is empty if it cannot. */
     ValueOrigins(Function<String, Optional<Object>> reader, Subject subject) {
         this.reader = reader;
-
         this.subject = subject;
     }
 
@@ -123,15 +121,30 @@ final class ValueOrigins {
          */
         boolean isPersonalCode() {
             return nulled.isReadable
+                    && !isKeptOpenly()
                     && !nulled.personal.containsAll(stored.personal)
                     && (nulled.others.equals(stored.others) || (nulled.namesSubject && survivesNoChange()));
         }
 
         /** Whether the trials cannot tell it from a version number, or from a code that the event cannot do without. */
         boolean mayBePersonal() {
-            return nulled.isReadable
-                    ? nulled.namesSubject && !nulled.personal.containsAll(stored.personal)
-                    : survivesNoChange();
+            return !isKeptOpenly()
+                    && (nulled.isReadable
+                            ? nulled.namesSubject && !nulled.personal.containsAll(stored.personal)
+                            : survivesNoChange());
+        }
+
+        /**
+         * Whether the class has this very text in a member that is not personal, as it has an enum on which a personal
+         * value depends. The texts are counted, or a personal code would hide behind another value that equals it.
+         */
+        private boolean isKeptOpenly() {
+            if (!(value instanceof JsonString text)) {
+                return false;
+            }
+            Predicate<String> isSame = other -> Mappings.bare(other).equals(Mappings.bare(text.getString()));
+            return stored.others.stream().filter(isSame).count()
+                    >= JsonPlaces.scalars(stored.json).filter(isSame).count();
         }
 
         private boolean survivesNoChange() {
