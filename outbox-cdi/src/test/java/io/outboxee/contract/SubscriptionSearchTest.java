@@ -114,6 +114,31 @@ class SubscriptionSearchTest extends SubscriptionContract {
                 .containsExactly(List.of(), List.of());
     }
 
+    @Test
+    void aCopyThatIsDeliveredDuringItsDiscardIsNotMarkedAsDiscarded() throws SQLException {
+        assumeTrue(target.database == TestDatabase.POSTGRESQL, "Others may lock a row that they pass over");
+        TestNode node = node(model, log).drain();
+        subscriptions().setPaused("mail", true);
+        node.engine.refresh();
+        publish(event("raced"));
+        node.drain();
+        db.update("UPDATE firefly_eda_deliveries SET claimed_by = 'other', claimed_until = '2999-01-01 00:00:00'");
+        AtomicBoolean passedOver = new AtomicBoolean();
+        TestNode operator = node();
+        operator.dataSource = Connections.watched(db.pool, sql -> {
+            if (sql.startsWith("DELETE")) {
+                db.update("DELETE FROM firefly_eda_deliveries");
+            } else if (passedOver.getAndSet(sql.contains("UPDATE") && sql.contains("deliveries"))) {
+                db.update("UPDATE firefly_eda_deliveries SET claimed_by = NULL, claimed_until = NULL");
+            }
+        });
+
+        assertThat(admin(operator.store(), clock)
+                        .discard(Long.parseLong(row("raced", "id").get(0))))
+                .isFalse();
+        assertThat(row("raced", "discarded_from")).containsOnlyNulls();
+    }
+
     /** Before each statement of a search in turn, the events are copied, or finished by one of their two subscriptions. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

@@ -27,7 +27,8 @@ public final class JdbcRepair {
 
     /** See {@link SearchableStore#replay}. */
     public static List<Long> replay(Session queue, List<Long> ids, Instant now) throws SQLException {
-        List<Long> failed = meeting(queue, ids, HAS_FAILED);
+        List<Long> failed =
+                queue.queryByIds(ids, byId -> queue.selectWhere(byId, "id", HAS_FAILED), row -> row.getLong(1));
         int changed = queue.updateByIds(
                 failed,
                 Sql.of(
@@ -60,13 +61,12 @@ public final class JdbcRepair {
                 "status = '" + status
                         + "' AND (status <> 'PENDING' OR claimed_by IS NULL OR claimed_until IS NULL OR claimed_until < ?)",
                 queue.dialect().time(now));
-        List<RowState> gone = lockAndRead(queue, ids, free);
-        List<Long> goneIds = gone.stream().map(RowState::id).toList();
-        // A row that came free just after the others were locked may have been leased again.
-        if (queue.deleteByIds(goneIds, free) < gone.size()) {
-            List<Long> left = meeting(queue, goneIds, Rows.HAS_KNOWN_STATUS);
-            gone.removeIf(row -> left.contains(row.id()));
-        }
+        // Only rows with the mark are locked. Another may come free a moment later, and be delivered before it is
+        // deleted.
+        Sql marked = Sql.of("claimed_by = 'a discard'");
+        queue.updateByIds(ids.stream().sorted().toList(), marked, free);
+        List<RowState> gone = read(queue, ids, marked);
+        queue.deleteByIds(gone.stream().map(RowState::id).toList(), marked);
         return gone;
     }
 
@@ -75,7 +75,9 @@ public final class JdbcRepair {
         Set<String> events = copies.stream().map(RowState::event).collect(Collectors.toSet());
         List<Long> ids = copies.stream().map(copy -> copy.stored().outboxId()).toList();
         Map<String, List<Long>> byMark = new HashMap<>();
-        for (RowState row : lockAndRead(outbox, ids, Rows.HAS_KNOWN_STATUS)) {
+        // This locks the rows against a discard from another subscription, whose mark would be overwritten.
+        outbox.updateByIds(ids.stream().sorted().toList(), Sql.of("attempts = attempts"), Rows.HAS_KNOWN_STATUS);
+        for (RowState row : read(outbox, ids, Rows.HAS_KNOWN_STATUS)) {
             if (events.contains(row.event())) {
                 Set<String> names = new TreeSet<>(row.discardedFrom());
                 names.add(subscription);
@@ -88,14 +90,8 @@ public final class JdbcRepair {
         }
     }
 
-    /** Without the lock, two operators could both count a row as deleted, or one overwrite the other's mark. */
-    private static List<RowState> lockAndRead(Session table, List<Long> ids, Sql condition) throws SQLException {
-        table.updateByIds(ids.stream().sorted().toList(), Sql.of("attempts = attempts"), condition);
+    private static List<RowState> read(Session table, List<Long> ids, Sql condition) throws SQLException {
         return table.queryByIds(
                 ids, byId -> table.selectWhere(byId, Rows.stateColumnsWithoutPayload(table), condition), Rows::state);
-    }
-
-    private static List<Long> meeting(Session session, List<Long> ids, Sql condition) throws SQLException {
-        return session.queryByIds(ids, byId -> session.selectWhere(byId, "id", condition), row -> row.getLong(1));
     }
 }
