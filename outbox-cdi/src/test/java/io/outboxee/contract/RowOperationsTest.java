@@ -58,6 +58,15 @@ class RowOperationsTest extends SubscriptionContract {
         }
         in(Registry.OUTBOX, this::keepsABackfill);
         Instant due = clock.instant().plus(Duration.ofHours(1));
+        db.update("UPDATE firefly_eda_outbox SET status = 'PUBLISHED'");
+        in(Registry.OUTBOX, rows -> {
+            assertThat(rows.rowsOfEvents(Set.of("second"), true))
+                    .extracting(RowState::queue)
+                    .containsExactly(null, QUEUE);
+            assertThat(rows.rowsOfEvents(Set.of("second"), false))
+                    .extracting(RowState::queue)
+                    .containsExactly(QUEUE);
+        });
         db.update("DELETE FROM firefly_eda_outbox");
         publish(ScheduleTest.scheduled("late", "j", due.plusSeconds(1)), ScheduleTest.scheduled("early", "k", due));
         in(Registry.OUTBOX, rows -> requeuesScheduledRows(rows, due));
@@ -90,7 +99,7 @@ class RowOperationsTest extends SubscriptionContract {
         assertThat(rows.copiesBetween(List.of(QUEUE), ids.get(0), ids.get(1), 10))
                 .extracting(copy -> copy.queue() + " " + copy.stored().eventId())
                 .containsExactly(QUEUE + " second");
-        assertThat(rows.rowsOfEvents(Set.of("second", "unknown")))
+        assertThat(rows.rowsOfEvents(Set.of("second", "unknown"), true))
                 .extracting(row -> row.queue() + " " + row.id())
                 .containsExactlyInAnyOrder("null " + ids.get(1), QUEUE + " " + ids.get(1), "other " + ids.get(1));
         assertThat(watched(rows.of(QUEUE)).copiesOfKey("k", ids.get(0)))
@@ -180,8 +189,8 @@ class RowOperationsTest extends SubscriptionContract {
 
     private void requeuesScheduledRows(RowOperations rows, Instant due) throws SQLException {
         Instant now = due.plusSeconds(2);
-        StoredRow early = rows.rowsOfEvents(Set.of("early")).get(0).stored();
-        StoredRow late = rows.rowsOfEvents(Set.of("late")).get(0).stored();
+        StoredRow early = rows.rowsOfEvents(Set.of("early"), false).get(0).stored();
+        StoredRow late = rows.rowsOfEvents(Set.of("late"), false).get(0).stored();
         assertThat(rows.firstDue(due.minusSeconds(1), 10)).isEmpty();
         assertThat(rows.firstDue(due, 10)).extracting(UnfinishedRow::id).containsExactly(early.id());
         assertThat(rows.firstDue(now, 1)).extracting(UnfinishedRow::id).containsExactly(early.id());

@@ -105,8 +105,12 @@ public interface RowOperations {
     /** Those of the rows that exist, in no order. */
     List<RowState> read(List<Long> ids) throws SQLException;
 
-    /** The outbox rows of these events, whatever their status, and their copies in all queues, which are read afterwards. */
-    List<RowState> rowsOfEvents(Set<String> eventIds) throws SQLException;
+    /**
+     * The outbox rows of these events, and their copies in all queues, which are read afterwards. Their payloads may be missing.
+     *
+     * @param withPublished a job that schedules itself under one id leaves any number of those
+     */
+    List<RowState> rowsOfEvents(Set<String> eventIds, boolean withPublished) throws SQLException;
 
     /** The first rows that are due at this time or earlier, in that order. It locks none, and includes those that are locked. */
     List<UnfinishedRow> firstDue(Instant time, int limit) throws SQLException;

@@ -61,7 +61,7 @@ public final class Progress {
             throws SQLException {
         Progress progress = new Progress(outbox.registry(), subscription, blocksOnFailure);
         Map<String, Integer> sizes = new HashMap<>();
-        for (RowState row : outbox.rowsOfEvents(eventIds)) {
+        for (RowState row : outbox.rowsOfEvents(eventIds, true)) {
             progress.byEvent
                     .computeIfAbsent(Objects.requireNonNull(row.stored().eventId()), unused -> new ArrayList<>())
                     .add(row);

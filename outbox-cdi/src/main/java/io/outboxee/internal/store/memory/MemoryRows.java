@@ -270,8 +270,10 @@ record MemoryRows(MemorySubscriptions store, String queue) implements RowTable, 
     }
 
     @Override
-    public List<RowState> rowsOfEvents(Set<String> eventIds) {
-        return store.rowsOfEvents(eventIds);
+    public List<RowState> rowsOfEvents(Set<String> eventIds, boolean withPublished) {
+        return store.rowsOfEvents(eventIds).stream()
+                .filter(row -> withPublished || row.status() != Status.PUBLISHED)
+                .toList();
     }
 
     @Override

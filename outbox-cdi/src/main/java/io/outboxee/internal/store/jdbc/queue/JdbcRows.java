@@ -322,14 +322,18 @@ final class JdbcRows implements RowOperations {
     }
 
     @Override
-    public List<RowState> rowsOfEvents(Set<String> eventIds) throws SQLException {
+    public List<RowState> rowsOfEvents(Set<String> eventIds, boolean withPublished) throws SQLException {
         Session copies = outbox.on(outbox.table().deliveries(), null);
-        String ofCopy = Rows.stateColumns(outbox.on(outbox.table().deliveries(), "any")) + ", subscription";
+        String ofCopy =
+                Rows.stateColumnsWithoutPayload(outbox.on(outbox.table().deliveries(), "any")) + ", subscription";
+        Sql status = withPublished ? Rows.HAS_KNOWN_STATUS : Sql.of("status IN ('PENDING', 'FAILED')");
         List<RowState> rows = new ArrayList<>();
         for (List<String> piece : Sql.chunks(List.copyOf(eventIds), KEYS_PER_STATEMENT)) {
-            Sql wanted = Sql.of("? AND ?", dialect.in("event_id", piece), Session.filter(Rows.HAS_KNOWN_STATUS));
+            Sql wanted = Sql.of("? AND ?", dialect.in("event_id", piece), Session.filter(status));
             rows.addAll(outbox.query(
-                    Sql.of("SELECT " + Rows.stateColumns(outbox) + " ?", outbox.from(Index.EVENT, "?", wanted)),
+                    Sql.of(
+                            "SELECT " + Rows.stateColumnsWithoutPayload(outbox) + " ?",
+                            outbox.from(Index.EVENT, "?", wanted)),
                     Rows::state));
             rows.addAll(copies.query(
                     Sql.of("SELECT " + ofCopy + " ?", copies.from(Index.EVENT, "?", wanted)),

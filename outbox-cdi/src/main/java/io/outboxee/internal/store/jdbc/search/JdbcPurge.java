@@ -157,8 +157,8 @@ public record JdbcPurge(Database database, Instant cutoff, Runnable pause) {
         Set<String> eventIds = entries.stream().map(Entry::eventId).collect(toSet());
         Set<String> unfinished = new HashSet<>();
         for (Store outbox : outboxes) {
-            outbox.table(Registry.OUTBOX).inTransaction(rows -> rows.rowsOfEvents(eventIds)).stream()
-                    .filter(row -> row.status() != Status.PUBLISHED)
+            outbox.table(Registry.OUTBOX)
+                    .inTransaction(rows -> rows.rowsOfEvents(eventIds, false))
                     .forEach(row ->
                             unfinished.add(Objects.requireNonNull(row.stored().eventId())));
         }
