@@ -9,8 +9,9 @@ import java.util.stream.Collectors;
 
 /**
  * Thrown at the end of {@link OutboxAdmin#erase} if some events may still hold personal values of the subject, because
- * they cannot be read. Everything else has been erased and committed. Add an {@link Upcast} and erase again, or look at
- * these events and discard those that are the subject's. If none is, the erasure is complete.
+ * they cannot be read. Everything else has been erased and committed. Add an {@link Upcast}, or look at these events and
+ * discard those that are the subject's. Then erase again, as a discard takes an event only where its state is worst. The
+ * erasure is complete when none of the subject's is listed.
  */
 public final class IncompleteErasure extends IllegalStateException {
 
@@ -27,7 +28,8 @@ public final class IncompleteErasure extends IllegalStateException {
     public IncompleteErasure(long changedEvents, Map<String, List<Long>> eventsInDoubt) {
         super("The erasure has changed " + changedEvents
                 + " events, but others may keep personal values, as they cannot"
-                + " be read. Add an @Upcast and erase again, or discard those that are the subject's: "
+                + " be read. Add an @Upcast or discard those that are the subject's, and erase again until none"
+                + " of them is listed: "
                 + eventsInDoubt.entrySet().stream()
                         .map(each -> each.getValue().size() + " on " + LogText.quote(each.getKey()) + ", first the ids "
                                 + each.getValue().stream().limit(MOST_IDS_SHOWN).toList())

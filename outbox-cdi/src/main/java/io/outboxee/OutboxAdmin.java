@@ -89,13 +89,13 @@ public interface OutboxAdmin {
     /**
      * Makes the {@link Personal} values of one {@link DataSubject}'s stored events null, on every connection: in rows of any
      * state, leased ones too, and in their copies. It withholds those events' error texts, and empties each unreadable
-     * * message that is the subject's. The events stay, and are delivered with their nulls. It blocks while it reads
+     * message that is the subject's. The events stay, and are delivered with their nulls. It blocks while it reads
      * through the tables, and commits in short batches. A node that has already claimed an event may still call its
      * listeners with the old values.
      *
      * @param subject as it is stored; a number in digits, a UUID in either case
      * @return how many events it has changed, and so 0 when it is repeated
-     * * @throws IllegalArgumentException if the subject is blank
+     * @throws IllegalArgumentException if the subject is blank
      * @throws IncompleteErasure after all else has been erased, if events that cannot be read may keep personal values
      */
     long erase(String subject);

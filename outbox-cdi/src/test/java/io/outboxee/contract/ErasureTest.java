@@ -193,12 +193,18 @@ class ErasureTest extends SubscriptionContract {
 
     @Test
     void aRowThatItsClassCannotReadIsReportedAsItMayKeepAValue() {
+        TestNode node =
+                node(Listener.named("search"), quoting("mail").in("mail")).drain();
         publish(row("wrapped", "{\"message\":" + json("ann") + "}", null), moved("plain", "ann"));
+        node.drain();
 
         assertIncomplete("ann", 1, "wrapped");
+        // The first discard takes only the copy that has failed.
+        admin().discard(id("wrapped"));
         assertIncomplete("ann", 0, "wrapped");
         admin().discard(id("wrapped"));
         assertThat(erase("ann")).isZero();
+        assertThat(holdingTheStreet()).isEmpty();
     }
 
     @Test
