@@ -8,7 +8,6 @@ import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Heap;
 import io.outboxee.benchmark.app.Messages.Load;
 import io.outboxee.benchmark.app.Messages.Progress;
-import io.outboxee.benchmark.app.Messages.Question;
 import io.outboxee.benchmark.app.Messages.Race;
 import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.benchmark.app.Messages.Subscribed;
@@ -83,7 +82,6 @@ public class Controls extends HttpServlet {
         WRITE,
         SELL,
         SELL_WITH_AXON,
-        ASK,
         PERFORM,
         COPIED_SHARE,
         HEAP
@@ -131,7 +129,6 @@ public class Controls extends HttpServlet {
             case WRITE -> writers.write(JSONB.fromJson(body, Load.class));
             case SELL -> writers.write(JSONB.fromJson(body, Load.class), checkout::sell);
             case SELL_WITH_AXON -> writers.write(JSONB.fromJson(body, Load.class), checkout::sellWithAxon);
-            case ASK -> operator.ask(JSONB.fromJson(body, Question.class));
             case PERFORM -> operator.perform(JSONB.fromJson(body, Chore.class));
             case COPIED_SHARE -> Engines.latestTable().engine().copiedShare();
 

@@ -17,15 +17,14 @@ public final class Messages {
      * Starts a new tally.
      *
      * @param keys how many keys the event numbers go round, or 0 if order is not promised
-     * @param pauseMillis how long each call of the listener takes
      * @param timed whether to note each event's delay
      */
-    public record Expectation(int keys, int pauseMillis, boolean timed) {
+    public record Expectation(int keys, boolean timed) {
 
-        public static final Expectation UNORDERED = new Expectation(0, 0, false);
+        public static final Expectation UNORDERED = new Expectation(0, false);
 
         public static Expectation orderedOver(int keys) {
-            return new Expectation(keys, 0, false);
+            return new Expectation(keys, false);
         }
     }
 
@@ -120,20 +119,6 @@ public final class Messages {
     public record Chore(Load load, long replayBelow, int purgeDays) {}
 
     public record ChoreDone(long rows, Written beside) {}
-
-    /** An operator's question. The value is what to search for. */
-    public record Question(Kind kind, String value) {
-
-        public enum Kind {
-            FIRST_PAGE,
-            FAILED_PAGE,
-            EVENT_ID,
-            KEY,
-            COUNTS
-        }
-    }
-
-    public record Answer(long rows, double millis) {}
 
     public record Heap(long liveBytes, long maxBytes) {}
 }

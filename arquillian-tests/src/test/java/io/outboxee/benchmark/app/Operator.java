@@ -2,10 +2,8 @@ package io.outboxee.benchmark.app;
 
 import io.outboxee.OutboxAdmin;
 import io.outboxee.OutboxFilter;
-import io.outboxee.benchmark.app.Messages.Answer;
 import io.outboxee.benchmark.app.Messages.Chore;
 import io.outboxee.benchmark.app.Messages.ChoreDone;
-import io.outboxee.benchmark.app.Messages.Question;
 import io.outboxee.benchmark.app.Messages.Written;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Instance;
@@ -18,27 +16,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 @ApplicationScoped
 public class Operator {
 
-    private static final int PAGE = 50;
-
     @Inject
     Instance<OutboxAdmin> admins;
 
     @Inject
     Writers writers;
-
-    public Answer ask(Question question) {
-        OutboxAdmin admin = admins.get();
-        OutboxFilter all = OutboxFilter.all();
-        long start = System.nanoTime();
-        long rows = switch (question.kind()) {
-            case FIRST_PAGE -> admin.find(all, PAGE).size();
-            case FAILED_PAGE -> admin.find(OutboxFilter.failed(), PAGE).size();
-            case EVENT_ID -> admin.find(all.withEventId(question.value()), PAGE).size();
-            case KEY -> admin.find(all.withPartitionKey(question.value()), PAGE).size();
-            case COUNTS -> admin.counts().published();
-        };
-        return new Answer(rows, (System.nanoTime() - start) / 1e6);
-    }
 
     public ChoreDone perform(Chore chore) throws Exception {
         OutboxAdmin admin = admins.get();

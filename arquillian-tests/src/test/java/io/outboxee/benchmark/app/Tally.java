@@ -77,9 +77,6 @@ public final class Tally {
         if (expectation.timed()) {
             noteDelay(micros(Instant.now()) - micros(event.occurredAt()));
         }
-        if (expectation.pauseMillis() > 0) {
-            pauseUntil(System.nanoTime() + expectation.pauseMillis() * 1_000_000L);
-        }
         count(event.number());
     }
 

@@ -41,10 +41,7 @@ final class Backlogs {
                 .turn(
                         title,
                         round -> drains.slice(
-                                        List.of(arena.node()),
-                                        Expectation.UNORDERED,
-                                        MAIN_TABLE,
-                                        round.size(20_000, SLICE))
+                                        arena.node(), Expectation.UNORDERED, MAIN_TABLE, round.size(20_000, SLICE))
                                 .below(bound)
                                 .perSecond())
                 .play();
@@ -70,8 +67,8 @@ final class Backlogs {
         Node node = arena.node();
         int pending = (int) arena.database().count(table, "PENDING");
         List<Double> live = new ArrayList<>();
-        new Drains(arena).start(List.of(node), Expectation.UNORDERED, new Consumer(table));
-        Deliveries deliveries = Deliveries.collect(List.of(node), pending, () -> {
+        new Drains(arena).start(node, Expectation.UNORDERED, new Consumer(table));
+        Deliveries deliveries = Deliveries.collect(node, pending, () -> {
             long delivered = node.ask(Command.PROGRESS, Progress.class).delivered();
             if (delivered * HEAP_READINGS >= (long) pending * live.size()) {
                 live.add(liveMegabytes(node));

@@ -118,7 +118,7 @@ record Brokers(Arena arena, int count, List<Double> backlog) {
                     timesAndCounts.add(new long[] {System.nanoTime(), delivered});
                 }
             };
-            Deliveries.collect(List.of(node), all, note).ofAll(all);
+            Deliveries.collect(node, all, note).ofAll(all);
             note.run();
             List<Double> rates = IntStream.range(1, timesAndCounts.size())
                     .mapToObj(i -> (timesAndCounts.get(i)[1] - timesAndCounts.get(i - 1)[1])

@@ -35,6 +35,8 @@ record ConsoleViews(Arena arena, Node node) {
 
     private static final int BLOCKED_KEYS = 100;
     private static final int WAITING = 100_000;
+    private static final double QUICK_MILLIS = 250;
+    private static final Duration HEALTH_CACHE = Duration.ofMillis(1100);
 
     static List<Figure> measure(Arena arena) {
         Database database = arena.database();
@@ -91,7 +93,7 @@ record ConsoleViews(Arena arena, Node node) {
         List<Figure> figures = new ArrayList<>();
         for (View view : views) {
             figures.add(
-                    Figure.of(view.title(), "ms", rounds.scores(view.title())).atMost(Operating.QUICK_MILLIS));
+                    Figure.of(view.title(), "ms", rounds.scores(view.title())).atMost(QUICK_MILLIS));
             if (view.pieces()) {
                 figures.add(Figure.of(view.titleOfAll(), "ms", rounds.scores(view.titleOfAll())));
             }
@@ -102,7 +104,7 @@ record ConsoleViews(Arena arena, Node node) {
     private void open(View view, Round round) {
         if (view.route().equals("overview")) {
             // It shares health's reading, which would still be fresh.
-            await().pollDelay(Operating.HEALTH_CACHE).until(() -> true);
+            await().pollDelay(HEALTH_CACHE).until(() -> true);
         }
         Map<String, String> fields = new HashMap<>(view.fields());
         long start = System.nanoTime();

@@ -121,7 +121,7 @@ record Features(Arena arena, Node node, String table, int positions) {
         node.tell(Command.EXPECT, Expectation.orderedOver(Invoiced.CUSTOMERS));
         node.tell(Command.START_CLOCK, "");
         tell(Trial.on(Statements.NAME, action));
-        double rate = Deliveries.collect(List.of(node), count).ofAll(count).perSecond();
+        double rate = Deliveries.collect(node, count).ofAll(count).perSecond();
         awaitAcknowledgement();
         return rate;
     }

@@ -71,8 +71,8 @@ final class Idempotence {
     private double ours(String eventType, int count) {
         clearWork();
         drains.seed(arena.rows(false).ofType(eventType), count);
-        drains.start(List.of(node), Expectation.UNORDERED, new Consumer(DRAIN_TABLE));
-        double rate = drains.finish(List.of(node), DRAIN_TABLE, count).perSecond();
+        drains.start(node, Expectation.UNORDERED, new Consumer(DRAIN_TABLE));
+        double rate = drains.finish(node, DRAIN_TABLE, count).perSecond();
         require(count, Ledger.TABLE, INBOX);
         return rate;
     }
@@ -82,8 +82,7 @@ final class Idempotence {
         database.settle(Ledger.TABLE);
         node.tell(Command.EXPECT, Expectation.UNORDERED);
         node.tell(Command.START_BARE_LEDGER, booking);
-        Deliveries deliveries =
-                Deliveries.collect(List.of(node), booking.events()).ofAll(booking.events());
+        Deliveries deliveries = Deliveries.collect(node, booking.events()).ofAll(booking.events());
         require(booking.events(), Ledger.TABLE, INBOX);
         return deliveries.perSecond();
     }

@@ -16,16 +16,11 @@ public enum Measure {
     LARGE(Scope.POSTGRESQL_UNLESS_NAMED, Rivals::largePayloads),
     DRAIN(Scope.EVERY_DATABASE, Throughput::drain),
     IDEMPOTENT(Scope.POSTGRESQL_ONLY, Idempotence::onBacklog),
-
     HOT(Scope.POSTGRESQL_UNLESS_NAMED, Throughput::hotKeys),
     STUCK(Scope.POSTGRESQL_UNLESS_NAMED, Throughput::stuck),
-
-    NODES(Scope.POSTGRESQL_UNLESS_NAMED, Throughput::nodes),
     SNAPSHOT(Scope.POSTGRESQL_ONLY, OldSnapshot::measure),
     WRITE(Scope.POSTGRESQL_UNLESS_NAMED, Writing::againstHandWritten),
-
-    LATENCY(Scope.EVERY_DATABASE, Promptness::latency),
-
+    LATENCY(Scope.POSTGRESQL_ONLY, Promptness::latency),
     SUBSCRIPTIONS(Scope.POSTGRESQL_ONLY, Subscribing::measure),
     FEATURES(Scope.POSTGRESQL_UNLESS_NAMED, Features::measure),
     BROKERS(Scope.POSTGRESQL_ONLY, Brokers::measure),
@@ -73,10 +68,6 @@ public enum Measure {
         return hasTargetOn(arena.database().address().driver())
                 ? figures
                 : figures.stream().map(Figure::withoutTarget).toList();
-    }
-
-    static boolean isOnPostgreSql(Arena arena) {
-        return arena.database().address().driver().equals("postgresql");
     }
 
     /** A number of rows, for a title. */

@@ -56,7 +56,7 @@ final class OldSnapshot {
         // As autovacuum would, though it can clear nothing.
         arena.database().analyze(Promptness.TABLE);
         return new Drains(arena)
-                .slice(List.of(arena.node()), Expectation.UNORDERED, Promptness.TABLE, count)
+                .slice(arena.node(), Expectation.UNORDERED, Promptness.TABLE, count)
                 .below(firstNumber + count)
                 .perSecond();
     }

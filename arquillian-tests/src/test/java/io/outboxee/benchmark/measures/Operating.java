@@ -2,15 +2,11 @@ package io.outboxee.benchmark.measures;
 
 import static io.outboxee.benchmark.rig.Arena.MAIN_TABLE;
 import static io.outboxee.benchmark.rig.Deliveries.check;
-import static org.awaitility.Awaitility.await;
 
 import io.outboxee.benchmark.app.Controls.Command;
-import io.outboxee.benchmark.app.Messages.Answer;
 import io.outboxee.benchmark.app.Messages.Chore;
 import io.outboxee.benchmark.app.Messages.ChoreDone;
 import io.outboxee.benchmark.app.Messages.Load;
-import io.outboxee.benchmark.app.Messages.Question;
-import io.outboxee.benchmark.app.Messages.Question.Kind;
 import io.outboxee.benchmark.app.Messages.Written;
 import io.outboxee.benchmark.db.Database;
 import io.outboxee.benchmark.db.Rows;
@@ -20,7 +16,6 @@ import io.outboxee.benchmark.rig.Arena;
 import io.outboxee.benchmark.rig.LargeTable;
 import io.outboxee.benchmark.rig.Rounds;
 import io.outboxee.benchmark.rig.Rounds.Round;
-import io.outboxee.servers.Http;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,9 +27,7 @@ import java.util.List;
 final class Operating {
 
     private static final int BULK = 100_000;
-    static final double QUICK_MILLIS = 250;
     private static final double UNSTALLED_MILLIS = 100;
-    static final Duration HEALTH_CACHE = Duration.ofMillis(1100);
     private static final String ALONE = "writers alone";
 
     private final Arena arena;
@@ -50,8 +43,7 @@ final class Operating {
     static List<Figure> measure(Arena arena) {
         Operating operating = new Operating(arena);
         operating.seed();
-        List<Figure> figures = new ArrayList<>(operating.questions());
-        figures.addAll(ConsoleViews.measure(arena));
+        List<Figure> figures = new ArrayList<>(ConsoleViews.measure(arena));
         figures.addAll(operating.chores());
         return figures;
     }
@@ -68,49 +60,6 @@ final class Operating {
             }
             failed.insertInto(MAIN_TABLE, number, failedRows());
         });
-    }
-
-    private List<Figure> questions() {
-        int kept = arena.options().scaled(LargeTable.MILLION);
-        List<String> quick =
-                List.of("First page", "First page of failed rows", "Search by event id", "Search by key", "Health");
-        String counts = "Counts of all statuses";
-        Rounds rounds = new Rounds(arena.options())
-                .turn(quick.get(0), round -> ask(Kind.FIRST_PAGE, ""))
-                .turn(quick.get(1), round -> ask(Kind.FAILED_PAGE, ""))
-                .turn(quick.get(2), round -> {
-                    int number = LargeTable.FIRST_KEPT + kept / (round.number() + 2);
-                    return ask(Kind.EVENT_ID, database.eventIdOf(number));
-                })
-                .turn(quick.get(3), round -> ask(Kind.KEY, "customer-" + round.number()))
-                .turn(quick.get(4), round -> health(round))
-                .turn(counts, round -> ask(Kind.COUNTS, ""))
-                .play();
-        List<Figure> figures = new ArrayList<>();
-        quick.forEach(title ->
-                figures.add(Figure.of(title, "ms", rounds.scores(title)).atMost(QUICK_MILLIS)));
-        figures.add(Figure.of(counts, "ms", rounds.scores(counts)));
-        return figures;
-    }
-
-    private double ask(Kind kind, String value) {
-        Answer answer = arena.node().ask(Command.ASK, new Question(kind, value), Answer.class);
-        check(answer.rows() > 0, kind + " found nothing");
-        return answer.millis();
-    }
-
-    private double health(Round round) {
-        return await().pollDelay(round.isWarmUp() ? Duration.ZERO : HEALTH_CACHE)
-                .until(this::uncachedHealth, any -> true);
-    }
-
-    private double uncachedHealth() {
-        long start = System.nanoTime();
-        Http.Answer answer = Http.get(arena.node().server().readiness());
-        double millis = (System.nanoTime() - start) / 1e6;
-        boolean counted = answer.body().matches("(?s).*\"failed\"\\s*:\\s*\"?" + failedRows() + "\\b.*");
-        check(answer.status() == 200 && counted, "Health answered " + answer.body());
-        return millis;
     }
 
     private List<Figure> chores() {

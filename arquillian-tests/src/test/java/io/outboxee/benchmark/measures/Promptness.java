@@ -13,7 +13,6 @@ import io.outboxee.benchmark.rig.Deliveries;
 import io.outboxee.benchmark.rig.Node;
 import io.outboxee.benchmark.rig.Rounds;
 import io.outboxee.servers.Server;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -27,20 +26,12 @@ final class Promptness {
 
     private Promptness() {}
 
-    // A commit wakes only the consumer of its own deployment, so these run theirs.
+    /** From a commit on one node to the listener on another, which the provider {@code postgres} wakes. */
     static List<Figure> latency(Arena arena) {
-        List<Figure> figures = new ArrayList<>();
-        Server server = arena.node().server();
-        try (Node live = deploy(arena, server, "live", "database", true)) {
-            figures.add(latency(arena, "Commit to listener, p99, same node", live, live));
+        try (Node writer = deploy(arena, arena.node().server(), "writer", "postgres", false);
+                Node listener = deploy(arena, arena.secondNode().server(), "listener", "postgres", true)) {
+            return List.of(latency(arena, "Commit to listener, p99, other node", writer, listener));
         }
-        if (Measure.isOnPostgreSql(arena)) {
-            try (Node writer = deploy(arena, server, "writer", "postgres", false);
-                    Node listener = deploy(arena, arena.secondNode().server(), "listener", "postgres", true)) {
-                figures.add(latency(arena, "Commit to listener, p99, other node", writer, listener));
-            }
-        }
-        return figures;
     }
 
     static Node deploy(Arena arena, Server server, String name, String provider, boolean consumes) {
@@ -70,9 +61,9 @@ final class Promptness {
     }
 
     static Deliveries deliver(Arena arena, Node writer, Node listener, Load load) {
-        listener.tell(Command.EXPECT, new Expectation(0, 0, true));
+        listener.tell(Command.EXPECT, new Expectation(0, true));
         int count = writer.ask(Command.WRITE, load, Written.class).transactions();
-        Deliveries deliveries = Deliveries.collect(List.of(listener), count).ofAll(count);
+        Deliveries deliveries = Deliveries.collect(listener, count).ofAll(count);
         await("all rows to be acknowledged").until(() -> arena.database().count(TABLE, "PENDING") == 0);
         return deliveries;
     }

@@ -160,7 +160,7 @@ record Rivals(Arena arena, Database database, Node node) {
     private Sold sell(Race race, Load load, boolean timed) {
         clear();
         database.settle(Ledger.TABLE);
-        node.tell(Command.EXPECT, new Expectation(Race.KEYS, 0, timed));
+        node.tell(Command.EXPECT, new Expectation(Race.KEYS, timed));
         node.tell(Command.START_RACE, race);
         node.tell(Command.START_CLOCK, "");
         Command sell = race.contender() == Contender.OURS ? Command.SELL : Command.SELL_WITH_AXON;

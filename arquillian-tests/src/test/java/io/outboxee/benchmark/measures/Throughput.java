@@ -44,23 +44,14 @@ final class Throughput {
 
     static List<Figure> hotKeys(Arena arena) {
         Drains drains = new Drains(arena);
-        List<Node> one = List.of(arena.node());
-        List<Node> two = List.of(arena.node(), arena.secondNode());
-        List<Case> cases = List.of(
-                new Case("Ordered, 10 keys", one, 10, 0.3),
-                new Case("Ordered, 1 key", one, 1, 0.3),
-                new Case("Ordered, 10 keys, two nodes", two, 10, 0.3),
-                new Case("Ordered, 1 key, two nodes", two, 1, 0.3));
-        // Beside a warm node, a cold one would win too few keys ever to warm up.
-        drains.ordered(List.of(arena.secondNode()), 10, arena.options().scaled(SLICE));
-        Rounds rounds = drains.besideUnordered();
-        for (Case each : cases) {
-            rounds.turn(each.title(), round -> drains.ordered(each.nodes(), each.keys(), round.size(15_000, SLICE)));
-        }
-        rounds.play();
-        return cases.stream()
-                .map(each -> ofUnordered(each.title(), rounds).atLeast(each.target()))
-                .toList();
+        String ten = "Ordered, 10 keys";
+        String one = "Ordered, 1 key";
+        Rounds rounds = drains.besideUnordered()
+                .turn(ten, round -> drains.ordered(10, round.size(15_000, SLICE)))
+                .turn(one, round -> drains.ordered(1, round.size(15_000, SLICE)))
+                .play();
+        return List.of(
+                ofUnordered(ten, rounds).atLeast(0.3), ofUnordered(one, rounds).atLeast(0.3));
     }
 
     static List<Figure> stuck(Arena arena) {
@@ -77,9 +68,9 @@ final class Throughput {
                     followers.insertInto(DRAIN_TABLE, count + 1, count);
                     arena.rows(true).customers("customer-", MANY_KEYS).insertInto(DRAIN_TABLE, 0, count);
                     drains.ready(DRAIN_TABLE);
-                    List<Node> nodes = List.of(arena.node());
-                    drains.start(nodes, Expectation.orderedOver(MANY_KEYS), new Consumer(DRAIN_TABLE));
-                    Deliveries others = drains.finish(nodes, DRAIN_TABLE, count);
+                    Node node = arena.node();
+                    drains.start(node, Expectation.orderedOver(MANY_KEYS), new Consumer(DRAIN_TABLE));
+                    Deliveries others = drains.finish(node, DRAIN_TABLE, count);
                     round.score(whole, others.perSecond());
                     round.score(flowing, others.perSecondOnceFlowing());
                 })
@@ -87,30 +78,7 @@ final class Throughput {
         return List.of(ofUnordered(whole, rounds).atLeast(0.7), ofUnordered(flowing, rounds));
     }
 
-    static List<Figure> nodes(Arena arena) {
-        Rounds rounds = new Rounds(arena.options())
-                .turn("one node", round -> slowly(arena, List.of(arena.node()), round))
-                .turn("two nodes", round -> slowly(arena, List.of(arena.node(), arena.secondNode()), round))
-                .play();
-        return List.of(Figure.rate("A 10 ms listener, two nodes", rounds.scores("two nodes"))
-                .against("one node", rounds.scores("one node"))
-                .atLeast(1.8));
-    }
-
-    // Rows are left over, so that neither node runs dry while the other still holds a batch.
-    private static double slowly(Arena arena, List<Node> nodes, Rounds.Round round) {
-        Drains drains = new Drains(arena);
-        int goal = round.size(600, 1200) * nodes.size();
-        int seeded = goal + 2000;
-        drains.seed(arena.rows(false), seeded);
-        return drains.slice(nodes, new Expectation(0, 10, false), DRAIN_TABLE, goal)
-                .below(seeded)
-                .perSecond();
-    }
-
     static Figure ofUnordered(String title, Rounds rounds) {
         return Figure.rate(title, rounds.scores(title)).against(UNORDERED, rounds.scores(UNORDERED));
     }
-
-    private record Case(String title, List<Node> nodes, int keys, double target) {}
 }

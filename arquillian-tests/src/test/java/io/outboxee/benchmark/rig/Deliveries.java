@@ -10,50 +10,48 @@ import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
 
-/** What the nodes heard in one turn. It cannot be made if an event came twice or out of order. */
+/** What a node heard in one turn. It cannot be made if an event came twice or out of order. */
 public final class Deliveries {
 
     private static final Duration STALL = Duration.ofSeconds(90);
     private static final Duration NEWS_INTERVAL = Duration.ofSeconds(10);
 
-    private final List<Heard> heard;
-    private final BitSet numbers = new BitSet();
+    private final Heard heard;
+    private final BitSet numbers;
 
-    public Deliveries(List<Heard> heard) {
+    public Deliveries(Heard heard) {
         this.heard = heard;
-        heard.forEach(node -> numbers.or(BitSet.valueOf(Base64.getDecoder().decode(node.numbers()))));
-        int repeats = heard.stream().mapToInt(Heard::calls).sum() - count();
+        numbers = BitSet.valueOf(Base64.getDecoder().decode(heard.numbers()));
+        int repeats = heard.calls() - count();
         check(repeats == 0, repeats + " deliveries were repeats");
-        check(heard.stream().allMatch(node -> node.outOfOrder() == 0), "Events of one key came out of order");
+        check(heard.outOfOrder() == 0, "Events of one key came out of order");
     }
 
-    /** Waits for this many deliveries, then stops whatever was started on the nodes. */
-    public static Deliveries collect(List<Node> nodes, int goal) {
-        return collect(nodes, goal, () -> {});
+    /** Waits for this many deliveries, then stops whatever was started on the node. */
+    public static Deliveries collect(Node node, int goal) {
+        return collect(node, goal, () -> {});
     }
 
     /** Likewise, doing something at each look. */
-    public static Deliveries collect(List<Node> nodes, int goal, Runnable meanwhile) {
-        Watch watch = new Watch(nodes, goal);
-        List<Heard> heard;
+    public static Deliveries collect(Node node, int goal, Runnable meanwhile) {
+        Watch watch = new Watch(node, goal);
+        Heard heard;
         try {
             await().forever().pollInSameThread().dontCatchUncaughtExceptions().until(() -> {
                 meanwhile.run();
                 return watch.isDone();
             });
         } finally {
-            heard = nodes.stream()
-                    .map(node -> node.ask(Command.FINISH, Heard.class))
-                    .toList();
+            heard = node.ask(Command.FINISH, Heard.class);
         }
         return new Deliveries(heard);
     }
 
     /** Waits until each of a node's named consumers has all of this many events. */
     public static List<Deliveries> collectIn(List<String> consumers, Node node, int count) {
-        collect(List.of(node), count * consumers.size());
+        collect(node, count * consumers.size());
         return consumers.stream()
-                .map(name -> new Deliveries(List.of(node.ask(Command.HEARD_IN, name, Heard.class))).ofAll(count))
+                .map(name -> new Deliveries(node.ask(Command.HEARD_IN, name, Heard.class)).ofAll(count))
                 .toList();
     }
 
@@ -74,15 +72,15 @@ public final class Deliveries {
 
     /** From the start of the contender to its last delivery. */
     public double perSecond() {
-        return rateSince(heard.stream().mapToLong(Heard::started).min().orElseThrow());
+        return rateSince(heard.started());
     }
 
     public double perSecondOnceFlowing() {
-        return rateSince(heard.stream().mapToLong(Heard::first).min().orElseThrow());
+        return rateSince(heard.first());
     }
 
     public List<Double> delaysMillis() {
-        return heard.stream().flatMap(node -> node.delaysMillis().stream()).toList();
+        return heard.delaysMillis();
     }
 
     public static void check(boolean holds, String otherwise) {
@@ -92,29 +90,25 @@ public final class Deliveries {
     }
 
     private double rateSince(long start) {
-        long last = heard.stream().mapToLong(Heard::last).max().orElseThrow();
-        return count() * 1e6 / Math.max(1, last - start);
+        return count() * 1e6 / Math.max(1, heard.last() - start);
     }
 
     private static final class Watch {
-        private final List<Node> nodes;
+        private final Node node;
         private final int goal;
         private int delivered;
         private long movedAt = System.nanoTime();
         private long toldAt = movedAt;
 
-        Watch(List<Node> nodes, int goal) {
-            this.nodes = nodes;
+        Watch(Node node, int goal) {
+            this.node = node;
             this.goal = goal;
         }
 
         boolean isDone() {
-            int sum = 0;
-            for (Node node : nodes) {
-                Progress progress = node.ask(Command.PROGRESS, Progress.class);
-                check(progress.failure().isEmpty(), progress.failure());
-                sum += progress.delivered();
-            }
+            Progress progress = node.ask(Command.PROGRESS, Progress.class);
+            check(progress.failure().isEmpty(), progress.failure());
+            int sum = progress.delivered();
             long now = System.nanoTime();
             movedAt = sum > delivered ? now : movedAt;
             delivered = sum;

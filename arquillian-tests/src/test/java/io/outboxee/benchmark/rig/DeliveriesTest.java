@@ -13,22 +13,22 @@ import org.junit.jupiter.api.Test;
 class DeliveriesTest {
 
     @Test
-    void twoNodesAddUpOverTheTimeFromTheFirstStartToTheLastDelivery() {
-        Deliveries both = new Deliveries(List.of(heard(1_000_000, 2_000_000, 0, 2), heard(1_500_000, 3_000_000, 1, 3)));
+    void theRateRunsFromTheStartToTheLastDelivery() {
+        Deliveries four = new Deliveries(heard(1_000_000, 3_000_000, 0, 2, 1, 3));
 
-        assertThat(both.ofAll(4).perSecond()).isEqualTo(2);
+        assertThat(four.ofAll(4).perSecond()).isEqualTo(2);
     }
 
     @Test
     void aMissingAStrayOrARepeatedEventIsNoticed() {
         assertThatIllegalStateException()
-                .isThrownBy(() -> new Deliveries(List.of(heard(0, 1, 0, 2))).ofAll(3))
+                .isThrownBy(() -> new Deliveries(heard(0, 1, 0, 2)).ofAll(3))
                 .withMessage("2 events were delivered instead of 3");
         assertThatIllegalStateException()
-                .isThrownBy(() -> new Deliveries(List.of(heard(0, 1, 0, 2))).ofAll(2))
+                .isThrownBy(() -> new Deliveries(heard(0, 1, 0, 2)).ofAll(2))
                 .withMessage("Event 2 should not have been delivered");
         assertThatIllegalStateException()
-                .isThrownBy(() -> new Deliveries(List.of(heard(0, 1, 0, 1), heard(0, 1, 1))))
+                .isThrownBy(() -> new Deliveries(heard(0, 1, 0, 1, 1)))
                 .withMessage("1 deliveries were repeats");
     }
 

@@ -8,7 +8,6 @@ import io.outboxee.benchmark.app.Messages.Consumer;
 import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.db.Database;
 import io.outboxee.benchmark.db.Rows;
-import java.util.List;
 
 /** The turns that measures are made of: seed a table, let it settle, drain it, check it and empty it. */
 public final class Drains {
@@ -34,14 +33,14 @@ public final class Drains {
 
     public double unordered(int count) {
         seed(arena.rows(false), count);
-        start(List.of(arena.node()), Expectation.UNORDERED, new Consumer(DRAIN_TABLE));
-        return finish(List.of(arena.node()), DRAIN_TABLE, count).perSecond();
+        start(arena.node(), Expectation.UNORDERED, new Consumer(DRAIN_TABLE));
+        return finish(arena.node(), DRAIN_TABLE, count).perSecond();
     }
 
-    public double ordered(List<Node> nodes, int keys, int count) {
+    public double ordered(int keys, int count) {
         seed(arena.rows(true).customers("customer-", keys), count);
-        start(nodes, Expectation.orderedOver(keys), new Consumer(DRAIN_TABLE));
-        return finish(nodes, DRAIN_TABLE, count).perSecond();
+        start(arena.node(), Expectation.orderedOver(keys), new Consumer(DRAIN_TABLE));
+        return finish(arena.node(), DRAIN_TABLE, count).perSecond();
     }
 
     public double limit(String table, int count) {
@@ -51,7 +50,7 @@ public final class Drains {
         ready(table);
         arena.node().tell(Command.EXPECT, Expectation.UNORDERED);
         arena.node().tell(Command.START_LIMIT, table);
-        return finish(List.of(arena.node()), table, count).perSecond();
+        return finish(arena.node(), table, count).perSecond();
     }
 
     public void seed(Rows rows, int count) {
@@ -65,25 +64,25 @@ public final class Drains {
         database.settle(table);
     }
 
-    public void start(List<Node> nodes, Expectation expectation, Consumer consumer) {
-        nodes.forEach(node -> node.tell(Command.EXPECT, expectation));
-        nodes.forEach(node -> node.tell(Command.START_ENGINE, consumer));
+    public void start(Node node, Expectation expectation, Consumer consumer) {
+        node.tell(Command.EXPECT, expectation);
+        node.tell(Command.START_ENGINE, consumer);
     }
 
     /** Waits for the events numbered below the count, requires that just those are acknowledged, and empties the table. */
-    public Deliveries finish(List<Node> nodes, String table, int count) {
-        Deliveries deliveries = Deliveries.collect(nodes, count).ofAll(count);
+    public Deliveries finish(Node node, String table, int count) {
+        Deliveries deliveries = Deliveries.collect(node, count).ofAll(count);
         requireAcknowledged(deliveries, database.count(table, "PUBLISHED"));
         database.clear(table);
         return deliveries;
     }
 
     /** Drains until the goal is passed, and leaves the other rows pending. */
-    public Deliveries slice(List<Node> nodes, Expectation expectation, String table, int goal) {
+    public Deliveries slice(Node node, Expectation expectation, String table, int goal) {
         long before = database.count(table, "PENDING");
         database.settle(table);
-        start(nodes, expectation, new Consumer(table));
-        Deliveries deliveries = Deliveries.collect(nodes, goal);
+        start(node, expectation, new Consumer(table));
+        Deliveries deliveries = Deliveries.collect(node, goal);
         requireAcknowledged(deliveries, before - database.count(table, "PENDING"));
         database.settle(table);
         return deliveries;
