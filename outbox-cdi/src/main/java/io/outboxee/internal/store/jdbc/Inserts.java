@@ -23,10 +23,10 @@ final class Inserts {
     private Inserts() {}
 
     static int insert(Session session, List<NewRow> rows, String channel, Instant now) throws SQLException {
-        int perStatement =
-                session.dialect().has(Feature.MULTI_ROW_INSERT) && rows.stream().allMatch(Inserts::isSmall)
-                        ? Math.max(1, Math.min(rows.size(), ROWS_PER_STATEMENT))
-                        : 1;
+        boolean share = rows.size() > 1
+                && session.dialect().has(Feature.MULTI_ROW_INSERT)
+                && rows.stream().allMatch(Inserts::isSmall);
+        int perStatement = share ? Math.min(rows.size(), ROWS_PER_STATEMENT) : 1;
         int inFullStatements = rows.size() - rows.size() % perStatement;
         run(session, rows.subList(0, inFullStatements), perStatement, channel, now);
         run(session, rows.subList(inFullStatements, rows.size()), rows.size() - inFullStatements, channel, now);
