@@ -38,7 +38,7 @@ final class Writing {
         List<Side> sides = List.of(ours, theirs);
         Rounds rounds = new Rounds(arena.options())
                 .turn(round -> alternate(arena.database(), sides, round))
-                .play();
+                .playAfterLongWarmUp();
         return Figure.of(ours.name(), UNIT, rounds.scores(ours.name()))
                 .against(theirs.name(), rounds.scores(theirs.name()))
                 .atLeast(0.9);
