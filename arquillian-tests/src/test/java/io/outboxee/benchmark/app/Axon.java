@@ -59,8 +59,7 @@ public class Axon {
     /** A failure rolls its whole batch back, so where events fail, batches must be small. */
     private static final int BATCH_WITH_FAILURES = 5;
 
-    @Resource(lookup = Pools.OURS)
-    DataSource pool;
+    private final DataSource pool = Pools.named(Pools.OURS);
 
     @Resource
     ManagedThreadFactory threads;

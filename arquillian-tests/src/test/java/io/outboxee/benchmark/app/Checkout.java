@@ -3,7 +3,6 @@ package io.outboxee.benchmark.app;
 import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.internal.config.OutboxConfig;
 import jakarta.annotation.PostConstruct;
-import jakarta.annotation.Resource;
 import jakarta.ejb.Stateless;
 import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
@@ -28,8 +27,7 @@ public class Checkout {
     private static final Jsonb JSONB = JsonbBuilder.create();
     private static final DateTimeFormatter UTC = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT);
 
-    @Resource(lookup = Pools.OURS)
-    DataSource dataSource;
+    private final DataSource dataSource = Pools.named(Pools.OURS);
 
     @Inject
     Event<OrderPlaced> placed;

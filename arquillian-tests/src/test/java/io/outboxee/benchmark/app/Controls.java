@@ -12,7 +12,6 @@ import io.outboxee.benchmark.app.Messages.Race;
 import io.outboxee.benchmark.app.Messages.Specimen;
 import io.outboxee.benchmark.app.Messages.Subscribed;
 import io.outboxee.internal.platform.Outbox;
-import jakarta.annotation.Resource;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import jakarta.json.bind.Jsonb;
@@ -35,8 +34,7 @@ public class Controls extends HttpServlet {
     private static final Jsonb JSONB = JsonbBuilder.create();
     private static final String DONE = "done";
 
-    @Resource(lookup = Pools.PEERS)
-    DataSource peers;
+    private final DataSource peers = Pools.named(Pools.PEERS);
 
     @Inject
     Axon axon;

@@ -39,8 +39,7 @@ import javax.sql.DataSource;
 @ApplicationScoped
 public class Engines {
 
-    @Resource(lookup = Pools.OURS)
-    DataSource pool;
+    private final DataSource pool = Pools.named(Pools.OURS);
 
     @Resource
     ManagedScheduledExecutorService scheduler;

@@ -2,6 +2,8 @@ package io.outboxee.benchmark.app;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
 import javax.sql.DataSource;
 
 /** The server's two pools on the one database. */
@@ -14,6 +16,15 @@ public final class Pools {
     public static final String PEERS = "jdbc/peers";
 
     private Pools() {}
+
+    /** By a lookup, as WildFly takes such a name in {@code @Resource} for one of the application's own. */
+    public static DataSource named(String name) {
+        try {
+            return InitialContext.doLookup(name);
+        } catch (NamingException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     static String productOf(DataSource dataSource) {
         try (Connection connection = dataSource.getConnection()) {

@@ -5,7 +5,6 @@ import io.outboxee.benchmark.app.Ledger;
 import io.outboxee.benchmark.app.OrderPlaced;
 import io.outboxee.benchmark.app.Pools;
 import io.outboxee.internal.config.SubscriptionName;
-import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,8 +20,7 @@ public class Bookkeeping {
     public static final String LISTED = "order.listed";
     public static final int BATCH = 100;
 
-    @Resource(lookup = Pools.OURS)
-    DataSource pool;
+    private final DataSource pool = Pools.named(Pools.OURS);
 
     @EventListener(id = "single", value = SINGLE, idempotent = true)
     public void single(OrderPlaced event) throws SQLException {

@@ -7,7 +7,6 @@ import io.outboxee.benchmark.app.Messages.Race;
 import io.outboxee.benchmark.app.OrderPlaced;
 import io.outboxee.benchmark.app.Pools;
 import io.outboxee.benchmark.app.Tally;
-import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,8 +20,7 @@ import javax.sql.DataSource;
 public class Consumers {
     private static final int BATCH = Race.BATCH;
 
-    @Resource(lookup = Pools.OURS)
-    DataSource pool;
+    private final DataSource pool = Pools.named(Pools.OURS);
 
     @EventListener(id = "count", subscription = "c0", batch = BATCH)
     public void count(List<OrderPlaced> events, List<EventEnvelope> envelopes) {
