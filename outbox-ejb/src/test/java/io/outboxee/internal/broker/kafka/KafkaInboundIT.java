@@ -187,7 +187,8 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
         String topic = broker.missingDestination();
         Map<String, String> keys = config(topic, "format", "payload", "event-type", "t");
         keys.put("firefly.eda.kafka.consumer.auto.offset.reset", "latest");
-        assertThat(awaitState(node(keys), State.DOWN).reason()).isEqualTo("Kafka has no topic " + topic);
+        InboundNode node = node(keys);
+        eventually(() -> assertThat(node.status().reason()).isEqualTo("Kafka has no topic " + topic));
 
         broker.create(topic);
         try (KafkaProducer<String, byte[]> producer = producer(broker.clientProperties())) {
@@ -226,7 +227,8 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
         InboundNode node = node(keys);
 
         awaitInOrder(2);
-        assertThat(awaitState(node, State.DOWN).reason()).isEqualTo("Kafka has no topic misspelt");
+        eventually(() -> assertThat(node.status().reason()).isEqualTo("Kafka has no topic misspelt"));
+        assertThat(node.status().state()).isEqualTo(State.DOWN);
     }
 
     @ParameterizedTest
