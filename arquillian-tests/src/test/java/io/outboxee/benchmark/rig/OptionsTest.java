@@ -21,7 +21,7 @@ class OptionsTest {
         assertThat(options.databases()).containsExactly(Address.SQLITE);
         assertThat(options.isFull()).isTrue();
         assertThat(Measure.chosen(options.measures(), "sqlite"))
-                .containsExactly(Measure.DRAIN, Measure.LATENCY, Measure.OPERATOR, Measure.BACKLOG);
+                .containsExactly(Measure.DRAIN, Measure.OPERATOR, Measure.BACKLOG);
     }
 
     @Test
