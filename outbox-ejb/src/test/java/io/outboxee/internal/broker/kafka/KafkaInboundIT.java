@@ -187,8 +187,7 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
         String topic = broker.missingDestination();
         Map<String, String> keys = config(topic, "format", "payload", "event-type", "t");
         keys.put("firefly.eda.kafka.consumer.auto.offset.reset", "latest");
-        InboundNode node = node(keys);
-        eventually(() -> assertThat(node.status().reason()).isEqualTo("Kafka has no topic " + topic));
+        awaitDownForLackOf(topic, node(keys));
 
         broker.create(topic);
         try (KafkaProducer<String, byte[]> producer = producer(broker.clientProperties())) {
@@ -227,8 +226,14 @@ class KafkaInboundIT extends InboundContract<KafkaBroker> {
         InboundNode node = node(keys);
 
         awaitInOrder(2);
-        eventually(() -> assertThat(node.status().reason()).isEqualTo("Kafka has no topic misspelt"));
-        assertThat(node.status().state()).isEqualTo(State.DOWN);
+        awaitDownForLackOf("misspelt", node);
+    }
+
+    // A source is also down before it has connected, so the state alone could be seen too early.
+    private static void awaitDownForLackOf(String topic, InboundNode node) {
+        eventually(() -> assertThat(node.status())
+                .extracting(status -> status.state(), status -> status.reason())
+                .containsExactly(State.DOWN, "Kafka has no topic " + topic));
     }
 
     @ParameterizedTest
