@@ -40,8 +40,7 @@ final class Backlogs {
         var rounds = drains.besideUnordered()
                 .turn(
                         title,
-                        round -> drains.slice(
-                                        arena.node(), Expectation.UNORDERED, MAIN_TABLE, round.size(20_000, SLICE))
+                        round -> drains.slice(MAIN_TABLE, round.size(20_000, SLICE))
                                 .below(bound)
                                 .perSecond())
                 .play();

@@ -4,7 +4,6 @@ import static io.outboxee.benchmark.measures.Measure.count;
 
 import io.outboxee.benchmark.app.Controls.Command;
 import io.outboxee.benchmark.app.Messages.Consumer;
-import io.outboxee.benchmark.app.Messages.Expectation;
 import io.outboxee.benchmark.app.Messages.Load;
 import io.outboxee.benchmark.db.Database;
 import io.outboxee.benchmark.report.Figure;
@@ -56,7 +55,7 @@ final class OldSnapshot {
         // As autovacuum would, though it can clear nothing.
         arena.database().analyze(Promptness.TABLE);
         return new Drains(arena)
-                .slice(arena.node(), Expectation.UNORDERED, Promptness.TABLE, count)
+                .slice(Promptness.TABLE, count)
                 .below(firstNumber + count)
                 .perSecond();
     }

@@ -29,7 +29,7 @@ final class Promptness {
     /** From a commit on one node to the listener on another, which the provider {@code postgres} wakes. */
     static List<Figure> latency(Arena arena) {
         try (Node writer = deploy(arena, arena.node().server(), "writer", "postgres", false);
-                Node listener = deploy(arena, arena.secondNode().server(), "listener", "postgres", true)) {
+                Node listener = deploy(arena, arena.secondServer(), "listener", "postgres", true)) {
             return List.of(latency(arena, "Commit to listener, p99, other node", writer, listener));
         }
     }

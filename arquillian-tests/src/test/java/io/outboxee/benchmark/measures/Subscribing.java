@@ -56,20 +56,21 @@ final class Subscribing {
 
     private double beside(Condition other, Rounds.Round round) {
         Subscribed two = new Subscribed(TABLE, List.of(MAIL), other);
-        return drain(two, round.size(10_000, 30_000)).get(0).perSecond();
+        return drain(two, round.size(10_000, 30_000)).perSecond();
     }
 
     /** Requires that each healthy subscription got every event, and that a sick one was tried and still holds all. */
-    private List<Deliveries> drain(Subscribed wanted, int count) {
+    private Deliveries drain(Subscribed wanted, int count) {
         clear();
         arena.rows(false).insertInto(TABLE, 0, count);
         new Drains(arena).ready(TABLE);
         node.tell(Command.EXPECT, Expectation.UNORDERED);
         node.tell(Command.START_SUBSCRIPTIONS, wanted);
         boolean healthy = wanted.condition() == Condition.HEALTHY;
-        List<Deliveries> each =
-                Deliveries.collectIn(healthy ? wanted.all() : wanted.all().subList(0, 1), node, count);
-        Drains.requireAcknowledged(each.get(0), database.count(TABLE, "PUBLISHED"));
+        Deliveries ofDefault = Deliveries.collectIn(
+                        healthy ? wanted.all() : wanted.all().subList(0, 1), node, count)
+                .get(0);
+        Drains.requireAcknowledged(ofDefault, database.count(TABLE, "PUBLISHED"));
         long left = copies("TRUE");
         check(left == (healthy ? 0 : count), left + " copies of " + count + " events are left");
         if (!healthy) {
@@ -77,7 +78,7 @@ final class Subscribing {
             check(copies("error_message IS NOT NULL") > 0, "The sick subscription was never called");
         }
         clear();
-        return each;
+        return ofDefault;
     }
 
     private long copies(String condition) {

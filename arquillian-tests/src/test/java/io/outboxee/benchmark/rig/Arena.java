@@ -65,7 +65,7 @@ public final class Arena implements AutoCloseable {
     private final List<Server> servers = new ArrayList<>();
     private final LargeTable largeTable = new LargeTable(this);
     private @Nullable Node first;
-    private @Nullable Node second;
+    private @Nullable Server second;
     private @Nullable Node racing;
 
     public Arena(Options options, Address address) {
@@ -94,11 +94,10 @@ public final class Arena implements AutoCloseable {
         return first;
     }
 
-    /** The same in a second process. */
-    public Node secondNode() {
+    /** A second process, with nothing deployed. */
+    public Server secondServer() {
         if (second == null) {
-            node();
-            second = deploy(start("benchmark-2"), "main", Map.of());
+            second = start("benchmark-2");
         }
         return second;
     }

@@ -108,16 +108,16 @@ public final class Deliveries {
         boolean isDone() {
             Progress progress = node.ask(Command.PROGRESS, Progress.class);
             check(progress.failure().isEmpty(), progress.failure());
-            int sum = progress.delivered();
+            int soFar = progress.delivered();
             long now = System.nanoTime();
-            movedAt = sum > delivered ? now : movedAt;
-            delivered = sum;
-            check(now - movedAt < STALL.toNanos(), "Deliveries stopped at " + sum + " of " + goal);
+            movedAt = soFar > delivered ? now : movedAt;
+            delivered = soFar;
+            check(now - movedAt < STALL.toNanos(), "Deliveries stopped at " + soFar + " of " + goal);
             if (now - toldAt > NEWS_INTERVAL.toNanos()) {
                 toldAt = now;
-                Console.say("    %,d of %,d", sum, goal);
+                Console.say("    %,d of %,d", soFar, goal);
             }
-            return sum >= goal;
+            return soFar >= goal;
         }
     }
 }

@@ -78,11 +78,11 @@ public final class Drains {
     }
 
     /** Drains until the goal is passed, and leaves the other rows pending. */
-    public Deliveries slice(Node node, Expectation expectation, String table, int goal) {
+    public Deliveries slice(String table, int goal) {
         long before = database.count(table, "PENDING");
         database.settle(table);
-        start(node, expectation, new Consumer(table));
-        Deliveries deliveries = Deliveries.collect(node, goal);
+        start(arena.node(), Expectation.UNORDERED, new Consumer(table));
+        Deliveries deliveries = Deliveries.collect(arena.node(), goal);
         requireAcknowledged(deliveries, before - database.count(table, "PENDING"));
         database.settle(table);
         return deliveries;
