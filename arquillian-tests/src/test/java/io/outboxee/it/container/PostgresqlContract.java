@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.outboxee.it.container.app.Sql;
 import io.outboxee.it.container.app.Step;
+import io.outboxee.it.container.app.Ticket;
 import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
 import java.time.Instant;
@@ -34,6 +35,22 @@ abstract class PostgresqlContract extends TableContract {
         });
 
         assertStored("-inner-kept", "-outer-kept");
+    }
+
+    /** WildFly tells the synchronizations of such a transaction that it has committed. */
+    @Test
+    void anAggregateHasItsEventsBackIfTheConnectionIsLostInTheCommit() {
+        Ticket ticket = Ticket.open(id);
+        assertThatThrownBy(() -> container.run(() -> {
+            publisher.publishFrom(ticket);
+            Sql.main().loseConnectionAtCommit();
+        }));
+        assertThat(Sql.main().outbox("event_id", id)).isEmpty();
+
+        container.run(() -> publisher.publishFrom(ticket));
+
+        assertStored("-1", "-2");
+        assertThat(ticket.pullEvents()).isEmpty();
     }
 
     @Test

@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 
-/** The outcome of a run, in events. */
+/**
+ * The outcome of a run, in events.
+ *
+ * @param lost each with what the two listeners have noted of it, as a rare failure may be hard to bring about again
+ */
 record Counts(
         long committed,
         long rolledBack,
-        long lost,
+        List<String> lost,
         long seenThoughRolledBack,
         long effectsRepeated,
         long outOfOrder,
@@ -18,7 +22,8 @@ record Counts(
 
     void assertGuaranteesHeld() {
         assertThat(List.of(committed, rolledBack)).as("%s", this).allMatch(count -> count > 0);
-        assertThat(List.of(lost, seenThoughRolledBack, effectsRepeated, outOfOrder, unpublished))
+        assertThat(lost).as("%s", this).isEmpty();
+        assertThat(List.of(seenThoughRolledBack, effectsRepeated, outOfOrder, unpublished))
                 .as("%s", this)
                 .containsOnly(0L);
     }
@@ -38,7 +43,7 @@ record Counts(
                 """.formatted(
                         committed,
                         rolledBack,
-                        lost,
+                        lost.size(),
                         seenThoughRolledBack,
                         effectsRepeated,
                         outOfOrder,

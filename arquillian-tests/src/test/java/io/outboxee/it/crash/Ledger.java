@@ -158,14 +158,17 @@ final class Ledger {
         committed.removeAll(load.rolledBack());
         Set<String> seen = new HashSet<>(called.distinct());
         seen.addAll(applied.distinct());
+        List<String> lost = committed.stream()
+                .filter(id ->
+                        !called.distinct().contains(id) || !applied.distinct().contains(id))
+                .map(id -> id + " (called: " + called.distinct().contains(id) + ", applied: "
+                        + applied.distinct().contains(id) + ")")
+                .toList();
 
         return new Counts(
                 committed.size(),
                 load.rolledBack().size(),
-                committed.stream()
-                        .filter(id -> !called.distinct().contains(id)
-                                || !applied.distinct().contains(id))
-                        .count(),
+                lost,
                 seen.stream().filter(id -> !committed.contains(id)).count(),
                 applied.repeats(),
                 called.overtaken() + applied.overtaken(),

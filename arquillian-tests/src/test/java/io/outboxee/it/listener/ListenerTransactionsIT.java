@@ -89,6 +89,15 @@ class ListenerTransactionsIT {
         assertThat(Sql.main().workDone(id)).hasSize(2 * LISTENERS.size()).allMatch(row -> row.endsWith("-1"));
     }
 
+    /** WildFly tells the synchronizations of such a transaction that it has committed. */
+    @Test
+    void aCallThatLosesItsConnectionInTheCommitIsRepeated() throws Exception {
+        publishToEach("disconnected", "nothing");
+
+        awaitRows(LISTENERS.size(), "PUBLISHED 1");
+        assertThat(Sql.main().workDone(id)).hasSameSizeAs(LISTENERS).allMatch(row -> row.endsWith("-2"));
+    }
+
     private void publishToEach(String ending, String afterwards) throws Exception {
         transaction.begin();
         for (String listener : LISTENERS) {

@@ -18,6 +18,11 @@ public final class CommitGuard {
         committed = true;
     }
 
+    /** Says that the commit has thrown after all, so that its work may be missing. */
+    public void commitIsInDoubt() {
+        committed = false;
+    }
+
     public boolean hasCommitted() {
         return committed;
     }

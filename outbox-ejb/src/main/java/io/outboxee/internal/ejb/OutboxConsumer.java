@@ -17,6 +17,7 @@ import io.outboxee.internal.platform.UnheardTypes;
 import io.outboxee.internal.platform.liberty.Liberty;
 import io.outboxee.internal.platform.listener.Listeners;
 import io.outboxee.internal.platform.payara.Enlistment;
+import io.outboxee.internal.platform.wildfly.OutcomeCheckingRegistry;
 import io.outboxee.internal.store.jdbc.JdbcStore;
 import io.outboxee.internal.subscription.ReadModel;
 import io.outboxee.internal.telemetry.Telemetry;
@@ -140,7 +141,8 @@ public class OutboxConsumer implements Outbox.Starter {
 
     private void assembleAndRun() {
         UserTransaction user = Liberty.made(context) ? sharedTransaction : ownTransaction;
-        Transactions transactions = new Transactions(registry, user, Liberty.lender(lender, context));
+        Transactions transactions =
+                new Transactions(OutcomeCheckingRegistry.around(registry), user, Liberty.lender(lender, context));
         List<Subscriber> own = listeners.subscribers(transactions);
         List<Subscriber> subscribers =
                 Stream.concat(own.stream(), relays.relay().stream()).toList();
@@ -158,7 +160,7 @@ public class OutboxConsumer implements Outbox.Starter {
         var wiring = new Consumers.Wiring(
                 config, subscribers, codec::read, observer, threads, workers(own, threads, transactions));
         Consumers consumers = config.provider() == Provider.MEMORY
-                ? new MemoryConsumer(wiring, registry)
+                ? new MemoryConsumer(wiring, transactions.registry())
                 : new TableConsumers(
                         wiring,
                         statistics,

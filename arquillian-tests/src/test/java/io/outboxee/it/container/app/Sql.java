@@ -30,6 +30,24 @@ public record Sql(String connection) {
         run("INSERT INTO work (id) VALUES (?)", id);
     }
 
+    /**
+     * On PostgreSQL, makes this transaction's {@code COMMIT} store nothing, and fail so that the server cannot tell it from
+     * one whose answer was lost. For a plain pool that takes the state that the driver gives in a crash. An XA connection is
+     * really ended, or its pool would lend it again, halfway through this transaction.
+     */
+    public void loseConnectionAtCommit() {
+        String failure = connection.endsWith("xa")
+                ? "PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(30)"
+                : "RAISE connection_failure";
+        run("""
+                CREATE TEMPORARY TABLE fatal (n INTEGER);
+                CREATE FUNCTION pg_temp.fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN %s; END';
+                CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON fatal INITIALLY DEFERRED
+                    FOR EACH ROW EXECUTE FUNCTION pg_temp.fail();
+                INSERT INTO fatal VALUES (1)
+                """.formatted(failure));
+    }
+
     public List<String> workDone(String prefix) {
         return run("SELECT id FROM work WHERE id LIKE ? ORDER BY id", prefix + "%");
     }

@@ -25,6 +25,11 @@ public final class Work {
             case "error" -> throw new AssertionError("This cannot be");
             case "permanent" -> throw new IOException(new PermanentFailure("No such customer"));
             case "slow" -> returnOnceInterrupted(event.attempt() == 1);
+            case "disconnected" -> {
+                if (event.attempt() == 1) {
+                    Sql.main().loseConnectionAtCommit();
+                }
+            }
             default -> {}
         }
     }

@@ -9,10 +9,12 @@ import io.outboxee.internal.consume.listener.ListenerSubscriber;
 import io.outboxee.internal.consume.listener.OutboxFault;
 import io.outboxee.internal.consume.listener.Repeats;
 import io.outboxee.internal.consume.listener.Tracing;
+import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.payload.PayloadReader;
 import io.outboxee.internal.platform.listener.Parameters.Item;
 import io.outboxee.internal.row.TypePatterns;
 import io.outboxee.internal.write.Transactions;
+import jakarta.transaction.HeuristicMixedException;
 import jakarta.transaction.NotSupportedException;
 import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
@@ -95,6 +97,10 @@ public final class BeanListener extends ListenerSubscriber {
                 callOnce(listener.inbox(), items, call);
             }
         } catch (Exception | Error failure) {
+            // A server may tell the synchronizations of a commit and then throw this, as the database gave no answer.
+            if (LogText.causes(failure).stream().anyMatch(HeuristicMixedException.class::isInstance)) {
+                call.guard().commitIsInDoubt();
+            }
             rollBackAfter(failure);
             throw failure;
         }
