@@ -7,6 +7,7 @@ import io.outboxee.OutboxFilter;
 import io.outboxee.RetryLater;
 import io.outboxee.Subscriptions;
 import io.outboxee.internal.consume.Waiters;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -174,6 +176,33 @@ class AwaitTest extends SubscriptionContract {
         assertThat(forSearch).isNotDone();
         assertThat(row("e", "status")).containsExactly("PENDING");
         assertThat(answers(subscriptionsOf(node), "mail")).containsExactly(true, true);
+    }
+
+    @Test
+    void anOutcomeThatIsWrittenJustAfterTheOnlyReadCounts() {
+        AtomicBoolean asking = new AtomicBoolean();
+        AtomicBoolean hasRead = new AtomicBoolean();
+        TestNode node = node(search, mail);
+        DataSource watched = Connections.watched(
+                db.pool, sql -> hasRead.compareAndSet(false, sql.contains("event_id") && asking.getAndSet(false)));
+        node.dataSource = Connections.source(() -> {
+            Connection connection = watched.getConnection();
+            return Connections.intercept(Connection.class, (method, arguments) -> {
+                Object result = Connections.call(connection, method, arguments);
+                if (method.getName().equals("close") && hasRead.getAndSet(false)) {
+                    node.drain();
+                }
+                return result;
+            });
+        });
+        Subscriptions subscriptions = subscriptionsOf(node.drain());
+        publish(event("e", "k"));
+        node.stepUntil(() -> !mail.ids().isEmpty());
+        assertThat(row("e", "status")).containsExactly("PENDING");
+
+        asking.set(true);
+        assertThat(subscriptions.awaitEvent("mail", "e", Duration.ZERO)).isTrue();
+        assertThat(row("e", "status")).containsExactly("PUBLISHED");
     }
 
     @Test

@@ -73,6 +73,10 @@ public final class Waiters {
         Waiter waiter = new Waiter(awaited, tasks.now());
         try {
             if (timeout.isNegative() || timeout.isZero()) {
+                // An outcome that is written during the only read would be neither in what was read nor unwritten.
+                waiter.finishedBeforeRead = unwritten.keySet().stream()
+                        .filter(row -> isFinishedButUnwritten(row, awaited.subscription()))
+                        .collect(Collectors.toSet());
                 read(List.of(waiter));
             } else {
                 enter(waiter);
@@ -143,6 +147,11 @@ public final class Waiters {
             unwritten.remove(ending.row().ref());
             forWaitersOf(ending.row().stored, Waiter::readAgain);
         }
+    }
+
+    private boolean isFinishedButUnwritten(RowRef row, String subscription) {
+        Queue<String> finishedBy = unwritten.get(row);
+        return finishedBy != null && finishedBy.contains(subscription);
     }
 
     private void forWaitersOf(StoredRow row, Consumer<Waiter> action) {
@@ -250,6 +259,7 @@ public final class Waiters {
         final AtomicBoolean isStale = new AtomicBoolean(true);
         volatile long lastId = UNLIMITED;
         volatile @Nullable SQLException readFailure;
+        Set<RowRef> finishedBeforeRead = Set.of();
 
         /** The rows that are left to finish. Null while there may be others. */
         private @Nullable Set<RowRef> left;
@@ -279,9 +289,8 @@ public final class Waiters {
 
         private boolean answerIfFinished() {
             if (left != null) {
-                left.removeIf(row -> Optional.ofNullable(unwritten.get(row))
-                        .filter(names -> names.contains(awaited.subscription()))
-                        .isPresent());
+                left.removeIf(
+                        row -> finishedBeforeRead.contains(row) || isFinishedButUnwritten(row, awaited.subscription()));
             }
             return left != null && left.isEmpty() && answer.complete(true);
         }
