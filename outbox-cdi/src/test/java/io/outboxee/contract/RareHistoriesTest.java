@@ -2,6 +2,7 @@ package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.outboxee.PermanentFailure;
 import io.outboxee.internal.config.ClaimStrategy;
 import io.outboxee.internal.consume.Subscriber;
 import io.outboxee.internal.consume.order.Settled;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -227,6 +229,39 @@ class RareHistoriesTest {
                         .flatMap(queue -> store.rows(queue).stream()))
                 .extracting(copy -> DeliveryNote.parse(copy.stored().delivery()).done())
                 .containsExactlyInAnyOrder(List.of("b"), List.of());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCopyIsReportedAsFailedOnlyIfTheWriteThatGaveNoAnswerHasMadeIt(boolean made) {
+        Listener refusing = Listener.doing(event -> {
+            throw new PermanentFailure("no good");
+        });
+        TestNode cutOff = node(Listener.named("other"), refusing.in("mail"));
+        AtomicInteger gapsAroundCopying = new AtomicInteger();
+        AtomicBoolean down = new AtomicBoolean();
+        cutOff.ownStore = GuardedStore.of(store, false, operation -> {
+            if (operation.equals("atomically")
+                    && !refusing.ids().isEmpty()
+                    && gapsAroundCopying.incrementAndGet() == (made ? 2 : 1)) {
+                down.set(true);
+            }
+            if (down.get()) {
+                throw new SQLException("The database is out of reach");
+            }
+        });
+        cutOff.drain();
+        store.append(List.of(Contract.event("e")));
+        cutOff.stepUntil(down::get);
+        clock.advance(Duration.ofMinutes(6));
+        Listener accepting = Listener.doing(event -> {});
+        node(Listener.named("other"), accepting.in("mail")).run(Duration.ofSeconds(5), clock);
+
+        down.set(false);
+        cutOff.run(Duration.ofMinutes(1), clock);
+
+        assertThat(accepting.ids()).hasSize(made ? 0 : 1);
+        assertThat(cutOff.failures).hasSize(made ? 1 : 0);
     }
 
     private void claim(String token, int rows) throws SQLException {

@@ -150,9 +150,9 @@ final class QueueConsumer implements Settler.Hooks {
     }
 
     @Override
-    public void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure) {
+    public void written(List<HeldRow.Ending> endings, Settled settled) {
         shared.waiters().written(endings);
-        shared.reporter().report(endings, settled, audience, followsFailure);
+        shared.reporter().report(endings, settled, audience);
         Instant now = shared.tasks().now();
         unclaimed.reset(now);
         claimer.keysMayBeFree();

@@ -46,11 +46,7 @@ final class Reporter {
         this.keepsFailedRows = keepsFailedRows;
     }
 
-    /**
-     * Reports the settled rows. If an earlier write seemed to fail, it may have committed, so rows that now seem lost
-     * to another claim are still reported.
-     */
-    void report(List<HeldRow.Ending> endings, Settled settled, Audience audience, boolean followsFailure) {
+    void report(List<HeldRow.Ending> endings, Settled settled, Audience audience) {
         if (settled.lost() > 0
                 && repeats.admits("had gone to another claim before they were settled", environment.now())) {
             LOG.log(
@@ -61,8 +57,7 @@ final class Reporter {
         }
         for (HeldRow.Ending ending : endings) {
             try {
-                boolean written = settled.wrote(ending.settlement())
-                        || (followsFailure && !ending.settlement().copies().isEmpty());
+                boolean written = settled.wrote(ending.settlement());
                 ending.outcomes().forEach(outcome -> report(outcome, written));
                 reportRow(ending, written, audience);
             } catch (RuntimeException | Error failure) {

@@ -94,31 +94,40 @@ final class Settler {
         Instant began = tasks.now();
         Settled settled = Settlements.write(
                 table, endings.stream().map(HeldRow.Ending::settlement).toList(), began);
+        List<HeldRow.Ending> reported = new ArrayList<>(endings);
+        Set<Settlement> missing = new HashSet<>(settled.unwritten());
         if (followsFailure && settled.lost() > 0) {
-            findFailuresWrittenEarlier(endings);
+            findFailuresWrittenEarlier(reported, missing);
         }
         isRetry = false;
         unwritten.clear();
         scheduler.written(queue, endings, settled, began, tasks.now());
-        for (HeldRow.Ending ending : endings) {
+        for (HeldRow.Ending ending : reported) {
             Settlement settlement = ending.settlement();
             if (settlement.key() != null && settlement.change().status() != Status.PENDING) {
                 keysToRelease.add(settlement.key());
             }
         }
-        hooks.written(endings, settled, followsFailure);
+        hooks.written(reported, new Settled(settled.lost(), missing, settled.leasedCopies()));
     }
 
     /**
-     * Finds rows that an earlier write made FAILED although it seemed to fail itself. The retry refunds their attempts
-     * because of the database outage, but can no longer change those rows, so their failures must still be reported.
+     * Finds rows and copies that an earlier write made FAILED although it seemed to fail itself. The retry refunds their
+     * attempts because of the database outage, but can no longer change those rows, so their failures must still be reported.
      */
-    private void findFailuresWrittenEarlier(List<HeldRow.Ending> endings) throws SQLException {
+    private void findFailuresWrittenEarlier(List<HeldRow.Ending> endings, Set<Settlement> missing) throws SQLException {
         for (int i = 0; i < endings.size(); i++) {
-            HeldRow.Ending withoutRefund = endings.get(i).row().ending(UnaryOperator.identity());
-            if (withoutRefund.settlement().change().status() == Status.FAILED
-                    && table.inTransaction(rows -> Settlements.hasFailed(rows, withoutRefund.settlement()))) {
+            HeldRow row = endings.get(i).row();
+            HeldRow.Ending withoutRefund = row.ending(UnaryOperator.identity());
+            Settlement first = withoutRefund.settlement();
+            boolean failed = first.change().status() == Status.FAILED
+                    ? table.inTransaction(rows -> Settlements.hasFailed(rows, first))
+                    : missing.contains(endings.get(i).settlement())
+                            && table.inTransaction(
+                                    rows -> Settlements.hasFailedCopies(rows, first, row.stored.outboxId()));
+            if (failed) {
                 endings.set(i, withoutRefund);
+                missing.remove(first);
             }
         }
     }
@@ -138,8 +147,7 @@ final class Settler {
 
     /** Connects the settler to its queue's consumer. */
     interface Hooks {
-        /** The last argument says that an earlier try may have written some of them. */
-        void written(List<HeldRow.Ending> endings, Settled settled, boolean followsFailure);
+        void written(List<HeldRow.Ending> endings, Settled settled);
 
         /** Parked rows have become claimable. */
         void released();

@@ -22,6 +22,8 @@ import java.util.stream.Collectors;
 
 /** Ends leases, and makes the copies that go with them, in one transaction. */
 public final class Settlements {
+    private static final int MOST_COPIES_OF_A_ROW = 100;
+
     private Settlements() {}
 
     /** Writes the settlements. Those of one key must be in delivery order. */
@@ -48,6 +50,22 @@ public final class Settlements {
                 .filter(row -> row.status() == Status.FAILED
                         && Objects.equals(row.error(), failure.change().error()))
                 .isPresent();
+    }
+
+    /** The same for a settlement's copies: whether it has any that are to fail, and each of their queues has a failed one. */
+    public static boolean hasFailedCopies(RowOperations rows, Settlement settlement, long outboxId)
+            throws SQLException {
+        List<String> queues = settlement.copies().stream()
+                .filter(copy -> copy.state().status() == Status.FAILED)
+                .map(Copy::queue)
+                .toList();
+        for (String queue : queues) {
+            if (rows.copiesBetween(List.of(queue), outboxId - 1, outboxId, MOST_COPIES_OF_A_ROW).stream()
+                    .noneMatch(copy -> copy.status() == Status.FAILED)) {
+                return false;
+            }
+        }
+        return !queues.isEmpty();
     }
 
     private static Settled write(RowOperations rows, List<Settlement> all, Instant now) throws SQLException {
