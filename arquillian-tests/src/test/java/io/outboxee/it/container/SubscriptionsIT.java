@@ -177,7 +177,20 @@ class SubscriptionsIT extends Outside {
         office.ask("jam/true");
         assertThat(office.ask("rebuild/journal")).singleElement().asString().contains("@OnRebuild method has failed");
         assertThat(sql(DATABASE, journal)).endsWith("wrong");
+        sql(
+                DATABASE,
+                "CREATE OR REPLACE FUNCTION no_answer() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE io_error; END'");
+        sql(
+                DATABASE,
+                "CREATE CONSTRAINT TRIGGER no_answer AFTER DELETE ON office_journal INITIALLY DEFERRED"
+                        + " FOR EACH ROW EXECUTE FUNCTION no_answer()");
         office.ask("jam/false");
+
+        // The server cannot know whether that commit has emptied the model, so the rebuild must go on.
+        assertThat(office.ask("rebuild/journal")).singleElement().asString().contains("@OnRebuild method has failed");
+        office.ask("resume/journal");
+        assertThat(server.log()).doesNotContain("was resumed without its rebuild");
+        sql(DATABASE, "DROP TRIGGER no_answer ON office_journal");
 
         assertThat(office.ask("rebuild/journal")).containsExactly(Integer.toString(Desk.EVENTS_PER_KEY));
         eventually().until(() -> sql(DATABASE, journal), idsOf("kept")::equals);

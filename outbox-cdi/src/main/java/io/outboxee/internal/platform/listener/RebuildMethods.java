@@ -3,6 +3,7 @@ package io.outboxee.internal.platform.listener;
 import io.outboxee.OnRebuild;
 import io.outboxee.internal.config.OutboxConfig;
 import io.outboxee.internal.config.SubscriptionName;
+import io.outboxee.internal.log.LogText;
 import io.outboxee.internal.row.TypePatterns;
 import io.outboxee.internal.subscription.ReadModel;
 import io.outboxee.internal.write.Transactions;
@@ -22,6 +23,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
 
 /** The application's {@link OnRebuild} methods, and all that is wrong with them. */
 public final class RebuildMethods {
@@ -105,10 +107,18 @@ public final class RebuildMethods {
                     transactions.user().commit();
                 });
             } catch (Exception | Error failure) {
-                boolean rolledBack = !committing.get() || failure instanceof RollbackException;
+                boolean rolledBack = !committing.get() || isCertainRollback(failure);
                 throw isFirst && rolledBack ? new ReadModel.NothingCleared(failure) : new CompletionException(failure);
             }
         };
+    }
+
+    /** A pool may report as a rollback any failure of the database's commit, even one of which only the answer was lost. */
+    private static boolean isCertainRollback(Throwable failure) {
+        return failure instanceof RollbackException
+                && LogText.causes(failure).stream()
+                        .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+                        .noneMatch(XAException.class::isInstance);
     }
 
     private record Marked(String subscription, List<String> ignoring, BeanMethod method) {}
