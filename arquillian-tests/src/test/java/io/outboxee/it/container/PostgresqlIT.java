@@ -1,6 +1,7 @@
 package io.outboxee.it.container;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.outboxee.DomainEvent;
 import io.outboxee.EventListener;
@@ -22,6 +23,21 @@ class PostgresqlIT extends PostgresqlContract {
         return application("postgresql", Database.POSTGRESQL, Database.SECOND_POSTGRESQL.jndiName())
                 .with(OnTheSecond.class)
                 .war();
+    }
+
+    @Test
+    void anEventWhoseOwnCommitFailsIsNotSaidToBeUnstored() {
+        Sql.main().run("""
+                CREATE OR REPLACE FUNCTION fail_commit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE io_error; END';
+                CREATE CONSTRAINT TRIGGER fail_commit AFTER INSERT ON firefly_eda_outbox INITIALLY DEFERRED
+                    FOR EACH ROW WHEN (NEW.event_id = '%s') EXECUTE FUNCTION fail_commit()
+                """.formatted(id));
+        try {
+            assertThatThrownBy(() -> publisher.publishNow(event("bare", "")))
+                    .hasMessageContaining("may not have been stored");
+        } finally {
+            Sql.main().run("DROP TRIGGER fail_commit ON firefly_eda_outbox");
+        }
     }
 
     @Test

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -207,7 +208,7 @@ public class EventWriter {
             publish(event.get(), context.capture(), (storage, row) -> commit(storage, List.of(row), transactions));
         } catch (RuntimeException cause) {
             // The caller may be a transactional observer, whose exception nobody would see.
-            LOG.log(Level.ERROR, "Event " + LogText.quote(type) + " was not stored", LogText.withoutMessages(cause));
+            LOG.log(Level.ERROR, notStored(type, cause), LogText.withoutMessages(cause));
             throw refusal(type, cause);
         }
     }
@@ -232,13 +233,16 @@ public class EventWriter {
     }
 
     private static void commit(StoreWriter storage, List<NewRow> rows, Transactions transactions) {
+        AtomicBoolean inserted = new AtomicBoolean();
         try {
             transactions.lender().inNewTransaction(() -> {
                 storage.insert(rows);
-                return rows;
+                return inserted.getAndSet(true);
             });
         } catch (SQLException failure) {
             throw new IllegalStateException("the outbox table could not be written", failure);
+        } catch (RuntimeException failure) {
+            throw inserted.get() ? new CommitFailure(failure) : failure;
         }
         storage.committed(rows);
     }
@@ -279,10 +283,24 @@ public class EventWriter {
     }
 
     private static RuntimeException refusal(String type, Throwable cause) {
-        String message = "Event " + LogText.quote(type) + " was not stored: "
-                + Objects.requireNonNullElseGet(cause.getMessage(), cause::toString);
+        String message =
+                notStored(type, cause) + ": " + Objects.requireNonNullElseGet(cause.getMessage(), cause::toString);
         return cause instanceof IllegalArgumentException
                 ? new IllegalArgumentException(message, cause)
                 : new IllegalStateException(message, cause);
+    }
+
+    private static String notStored(String type, Throwable cause) {
+        return "Event " + LogText.quote(type)
+                + (cause instanceof CommitFailure ? " may not have been stored" : " was not stored");
+    }
+
+    /** The database may have committed all the same, if only its answer was lost. */
+    private static final class CommitFailure extends IllegalStateException {
+        private static final long serialVersionUID = 1L;
+
+        CommitFailure(Throwable cause) {
+            super("its commit has failed", cause);
+        }
     }
 }
