@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.outboxee.it.container.app.Observers;
 import io.outboxee.it.container.app.Sql;
 import io.outboxee.it.container.app.Step;
 import io.outboxee.it.container.app.Ticket;
@@ -51,6 +52,18 @@ abstract class PostgresqlContract extends TableContract {
 
         assertStored("-1", "-2");
         assertThat(ticket.pullEvents()).isEmpty();
+    }
+
+    @Test
+    void anObserverCannotAnnounceTheSuccessOfACommitThatLostItsConnection() {
+        Runnable announce = () -> events.fire(Step.of(id));
+        assertThatThrownBy(() -> container.run(() -> {
+            events.fire(new Observers.AfterSuccess(announce));
+            events.fire(new Observers.AfterCompletion(announce));
+            Sql.main().loseConnectionAtCommit();
+        }));
+
+        assertNothingCommitted();
     }
 
     @Test

@@ -12,14 +12,21 @@ import io.outboxee.it.harness.Database;
 import io.outboxee.it.harness.Needs;
 import io.outboxee.it.listener.app.Work;
 import jakarta.inject.Inject;
+import jakarta.transaction.TransactionManager;
 import jakarta.transaction.UserTransaction;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
+import javax.naming.InitialContext;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.junit5.container.annotation.ArquillianTest;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 /** The provider {@code memory} has only the server's word for the outcome of a commit, which WildFly gets wrong. */
 @ArquillianTest
@@ -45,20 +52,50 @@ class MemoryTransactionsIT {
                 .war();
     }
 
+    @BeforeEach
+    void createTheBusinessTable() {
+        Sql.main().run("CREATE TABLE IF NOT EXISTS work (id VARCHAR(190))");
+    }
+
     @Test
     void aCommitThatLosesItsConnectionLeavesNeitherAnEventNorAnInboxEntry() throws Exception {
-        Sql.main().run("CREATE TABLE IF NOT EXISTS work (id VARCHAR(190))");
         transaction.begin();
         publisher.publish(event("idempotent.returns", "-undone"));
         Sql.main().loseConnectionAtCommit();
         assertThatThrownBy(transaction::commit);
 
-        // It has the same key, so the first event would be delivered before it.
-        publisher.publishNow(event("idempotent.disconnected", "-kept"));
+        assertOnlyTheNextIsDelivered("idempotent.disconnected", "-2");
+    }
 
+    /** MariaDB's driver throws such an exception when it loses its connection, and WildFly's commit then even returns. */
+    @Test
+    @DisabledIfSystemProperty(named = "server", matches = "(?i)payara7?|liberty")
+    void anXaFailureWithoutAnErrorCodeIsNoCommit() throws Exception {
+        XAResource failing = (XAResource) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {XAResource.class},
+                (proxy, method, arguments) -> switch (method.getName()) {
+                    case "commit" -> throw new XAException("The connection is lost");
+                    case "equals", "isSameRM", "setTransactionTimeout" -> false;
+                    case "hashCode", "getTransactionTimeout" -> 0;
+                    default -> null;
+                });
+        transaction.begin();
+        publisher.publish(event("idempotent.returns", "-undone"));
+        InitialContext.<TransactionManager>doLookup("java:jboss/TransactionManager")
+                .getTransaction()
+                .enlistResource(failing);
+        transaction.commit();
+
+        assertOnlyTheNextIsDelivered("idempotent.returns", "-1");
+    }
+
+    /** It has the same key as the test's first event, which would therefore be delivered before it. */
+    private void assertOnlyTheNextIsDelivered(String type, String attempt) {
+        publisher.publishNow(event(type, "-kept"));
         await().pollInSameThread()
                 .atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> assertThat(Sql.main().workDone(id)).containsExactly(id + "-kept-2"));
+                .untilAsserted(() -> assertThat(Sql.main().workDone(id)).containsExactly(id + "-kept" + attempt));
     }
 
     private OutgoingEvent event(String type, String suffix) {

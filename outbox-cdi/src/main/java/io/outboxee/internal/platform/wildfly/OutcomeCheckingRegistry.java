@@ -4,13 +4,14 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.lang.reflect.Method;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a synchronization {@code STATUS_UNKNOWN} when a commit has failed with an unknown outcome, as when the database
- * crashes during it. WildFly's transaction manager, Narayana, says {@code STATUS_COMMITTED} then. An aggregate would forget
- * events that were never stored, and the provider {@code memory} would deliver those of a transaction that rolled back.
- * JTA offers a synchronization no other way to learn the outcome, so this asks Narayana.
+ * Says {@code STATUS_UNKNOWN} when a commit has failed with an unknown outcome, as when the database crashes during it.
+ * WildFly's transaction manager, Narayana, says {@code STATUS_COMMITTED} then. A listener's call would count as delivered, an
+ * aggregate would forget events that were never stored, and an {@code AFTER_SUCCESS} observer could announce work that rolled
+ * back. JTA offers a synchronization no other way to learn the outcome, so this asks Narayana.
  */
 public final class OutcomeCheckingRegistry implements TransactionSynchronizationRegistry {
 
@@ -22,12 +23,14 @@ public final class OutcomeCheckingRegistry implements TransactionSynchronization
     private final TransactionSynchronizationRegistry registry;
     private final Method currentTransaction;
     private final Method statusOfTransaction;
+    private final Method failuresOfResources;
 
     private OutcomeCheckingRegistry(TransactionSynchronizationRegistry registry, Class<?> transaction)
             throws NoSuchMethodException {
         this.registry = registry;
         currentTransaction = transaction.getMethod("Current");
         statusOfTransaction = transaction.getMethod("status");
+        failuresOfResources = transaction.getMethod("getDeferredThrowables");
     }
 
     /** On other servers, returns the registry itself. */
@@ -53,12 +56,24 @@ public final class OutcomeCheckingRegistry implements TransactionSynchronization
 
             @Override
             public void afterCompletion(int status) {
-                boolean inDoubt = status == Status.STATUS_COMMITTED
-                        && transaction != null
-                        && !NARAYANA_COMMITTED.equals(call(statusOfTransaction, transaction));
-                synchronization.afterCompletion(inDoubt ? Status.STATUS_UNKNOWN : status);
+                synchronization.afterCompletion(status == Status.STATUS_COMMITTED ? outcomeOf(transaction) : status);
             }
         });
+    }
+
+    @Override
+    public int getTransactionStatus() {
+        int status = registry.getTransactionStatus();
+        return status == Status.STATUS_COMMITTED ? outcomeOf(call(currentTransaction, null)) : status;
+    }
+
+    // Where a driver's XAException has no error code, as MariaDB's, Narayana keeps it, and its own status says
+    // "committed" too.
+    private int outcomeOf(@Nullable Object transaction) {
+        boolean committed = transaction == null
+                || (NARAYANA_COMMITTED.equals(call(statusOfTransaction, transaction))
+                        && List.of().equals(call(failuresOfResources, transaction)));
+        return committed ? Status.STATUS_COMMITTED : Status.STATUS_UNKNOWN;
     }
 
     private static @Nullable Object call(Method method, @Nullable Object target) {
@@ -82,11 +97,6 @@ public final class OutcomeCheckingRegistry implements TransactionSynchronization
     @Override
     public @Nullable Object getResource(Object key) {
         return registry.getResource(key);
-    }
-
-    @Override
-    public int getTransactionStatus() {
-        return registry.getTransactionStatus();
     }
 
     @Override
