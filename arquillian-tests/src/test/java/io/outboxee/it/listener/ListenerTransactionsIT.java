@@ -98,6 +98,18 @@ class ListenerTransactionsIT {
         assertThat(Sql.main().workDone(id)).hasSameSizeAs(LISTENERS).allMatch(row -> row.endsWith("-2"));
     }
 
+    @Test
+    void anIdempotentListenerFailsIfTheDatabaseHasEndedItsTransactionUnnoticed() {
+        for (String ending : List.of("swallowed", "restarted")) {
+            publisher.publishNow(OutgoingEvent.of("work", "idempotent." + ending, Map.of("n", 1))
+                    .withId(id + ending));
+        }
+
+        awaitRows(2, "FAILED 3");
+        assertThat(Sql.main().outbox("error_message", id))
+                .allMatch(error -> error.contains("has ended its transaction"));
+    }
+
     private void publishToEach(String ending, String afterwards) throws Exception {
         transaction.begin();
         for (String listener : LISTENERS) {

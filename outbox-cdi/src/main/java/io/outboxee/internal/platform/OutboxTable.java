@@ -56,6 +56,11 @@ public record OutboxTable(JdbcStore store, Engine engine, EngineObserver observe
     }
 
     @Override
+    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
+        return store.hasInInbox(subscriber, eventId);
+    }
+
+    @Override
     public boolean cancel(String eventId, Instant now) throws SQLException {
         engine.gate().pass();
         return store.cancel(eventId, now);

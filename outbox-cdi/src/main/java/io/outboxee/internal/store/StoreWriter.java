@@ -25,7 +25,10 @@ public interface StoreWriter {
     /** Enters the events in the inbox, inside the transaction, and returns a verdict for each. */
     List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException;
 
-    /** The same for an event of which only the id is known. */
+    /** Whether the inbox has an entry with this id, as this transaction sees it. */
+    boolean hasInInbox(String subscriber, String eventId) throws SQLException;
+
+    /** Enters an event of which only the id is known. */
     default boolean firstTime(String subscriber, String eventId) throws SQLException {
         return enterInInbox(subscriber, List.of(Sighting.ofId(eventId))).get(0) == Verdict.NEW;
     }

@@ -1,5 +1,7 @@
 package io.outboxee.it.listener.app;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.outboxee.EventEnvelope;
 import io.outboxee.PermanentFailure;
 import io.outboxee.it.container.app.Sql;
@@ -29,6 +31,11 @@ public final class Work {
                 if (event.attempt() == 1) {
                     Sql.main().loseConnectionAtCommit();
                 }
+            }
+            case "swallowed" -> catchThrowable(() -> Sql.main().run("SELECT 1 / 0"));
+            case "restarted" -> {
+                // MySQL does the same to the victim of a deadlock.
+                Sql.main().run("ROLLBACK; BEGIN");
             }
             default -> {}
         }

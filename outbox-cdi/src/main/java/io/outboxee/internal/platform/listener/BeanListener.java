@@ -133,7 +133,13 @@ public final class BeanListener extends ListenerSubscriber {
             invokeAsCause(fresh);
         }
         requireActive();
+        if (!fresh.isEmpty()) {
+            services.inbox().requireEntry(inbox, id(), fresh.get(0).event().eventId());
+        }
         services.transactions().user().commit();
+        if (!call.guard().hasCommitted()) {
+            throw rolledBack();
+        }
     }
 
     /** Returns the items that are no repeats, of earlier deliveries or of each other. */
@@ -172,7 +178,8 @@ public final class BeanListener extends ListenerSubscriber {
 
     private static IllegalStateException rolledBack() {
         return new IllegalStateException(
-                "The listener returned, but its transaction did not commit: it was marked for rollback or timed out");
+                "The listener returned, but its transaction did not commit: it was marked for rollback, timed out, or got no"
+                        + " answer to its commit");
     }
 
     /** What all listeners share. */

@@ -53,6 +53,24 @@ public class JtaInbox implements Inbox {
         return record(outbox.storage(connection), subscriber, events);
     }
 
+    /**
+     * Throws unless this transaction still has the entry that it made. A database may have ended the transaction over an error
+     * that the listener caught: PostgreSQL does after any, and MySQL after a deadlock. The commit would report success.
+     */
+    void requireEntry(String connection, String subscriber, String eventId) {
+        StoreWriter storage = outbox.storage(connection);
+        String reason =
+                "The listener returned, but the database has ended its transaction, perhaps over an SQL error that"
+                        + " the listener caught. Let that error through, or set a savepoint";
+        try {
+            if (!outbox.transactions().lender().inCallersTransaction(() -> storage.hasInInbox(subscriber, eventId))) {
+                throw new IllegalStateException(reason);
+            }
+        } catch (SQLException failure) {
+            throw new IllegalStateException(reason, failure);
+        }
+    }
+
     private List<Verdict> record(StoreWriter storage, String subscriber, List<Sighting> events) {
         ColumnText.identifier("subscriber", subscriber);
         events.forEach(event -> ColumnText.identifier("event id", event.eventId()));

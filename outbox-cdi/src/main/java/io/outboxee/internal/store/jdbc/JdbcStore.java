@@ -110,6 +110,13 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
+    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
+        return database.inCallersTransaction(session -> !new JdbcInbox(session, subscriber, clock.instant())
+                .read(List.of(eventId))
+                .isEmpty());
+    }
+
+    @Override
     public boolean cancel(String eventId, Instant now) throws SQLException {
         return database.inCallersTransaction(session -> DelayedRows.cancel(session, eventId, now));
     }

@@ -51,6 +51,11 @@ public final class MemoryWriter implements StoreWriter {
     }
 
     @Override
+    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
+        return !inbox.of(subscriber).read(List.of(eventId)).isEmpty();
+    }
+
+    @Override
     public boolean cancel(String eventId, Instant now) throws SQLException {
         Object transaction = registry.getTransactionKey();
         boolean cancelled = cancellations.begin(eventId, now, transaction);
