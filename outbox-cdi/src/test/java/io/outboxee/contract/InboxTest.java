@@ -1,6 +1,7 @@
 package io.outboxee.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.outboxee.EventEnvelope;
@@ -17,6 +18,7 @@ import io.outboxee.internal.store.InboundStore;
 import io.outboxee.internal.write.inbox.Identity;
 import io.outboxee.internal.write.inbox.Sighting;
 import io.outboxee.internal.write.inbox.Verdict;
+import io.outboxee.testing.TestDatabase;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -43,6 +45,25 @@ class InboxTest extends SubscriptionContract {
     private static final String SEAT_2 = "{\"seat\":\"A2\"}";
 
     private final List<String> heard = new ArrayList<>();
+
+    @Test
+    void anEntryIsMissedOnceTheDatabaseHasEndedItsTransaction() throws SQLException {
+        try (Transaction transaction = begin();
+                Statement listeners = transaction.connection().createStatement()) {
+            transaction.store().firstTime("stock", "e");
+            assertThat(transaction.store().stillHasInInbox("stock", "e")).isTrue();
+
+            if (target.database == TestDatabase.POSTGRESQL) {
+                assertThatThrownBy(() -> listeners.execute("SELECT 1 / 0")).isInstanceOf(SQLException.class);
+                assertThatThrownBy(() -> transaction.store().stillHasInInbox("stock", "e"))
+                        .isInstanceOf(SQLException.class);
+            } else {
+                // The others do this to the victim of a deadlock, and then go on in a new transaction.
+                transaction.connection().rollback();
+                assertThat(transaction.store().stillHasInInbox("stock", "e")).isFalse();
+            }
+        }
+    }
 
     @Test
     void twoTypesUnderOneIdAreBothHeardOnce() {

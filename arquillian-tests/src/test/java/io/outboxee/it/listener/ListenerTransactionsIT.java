@@ -100,12 +100,10 @@ class ListenerTransactionsIT {
 
     @Test
     void anIdempotentListenerFailsIfTheDatabaseHasEndedItsTransactionUnnoticed() {
-        for (String ending : List.of("swallowed", "restarted")) {
-            publisher.publishNow(OutgoingEvent.of("work", "idempotent." + ending, Map.of("n", 1))
-                    .withId(id + ending));
-        }
+        publisher.publishNow(
+                OutgoingEvent.of("work", "idempotent.swallowed", Map.of("n", 1)).withId(id));
 
-        awaitRows(2, "FAILED 3");
+        awaitRows(1, "FAILED 3");
         assertThat(Sql.main().outbox("error_message", id))
                 .allMatch(error -> error.contains("has ended its transaction"));
     }

@@ -56,8 +56,8 @@ public record OutboxTable(JdbcStore store, Engine engine, EngineObserver observe
     }
 
     @Override
-    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
-        return store.hasInInbox(subscriber, eventId);
+    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
+        return store.stillHasInInbox(subscriber, eventId);
     }
 
     @Override

@@ -25,8 +25,8 @@ public interface StoreWriter {
     /** Enters the events in the inbox, inside the transaction, and returns a verdict for each. */
     List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException;
 
-    /** Whether the inbox has an entry with this id, as this transaction sees it. */
-    boolean hasInInbox(String subscriber, String eventId) throws SQLException;
+    /** For an event that this transaction has entered. If the database has rolled that back, this is false or throws. */
+    boolean stillHasInInbox(String subscriber, String eventId) throws SQLException;
 
     /** Enters an event of which only the id is known. */
     default boolean firstTime(String subscriber, String eventId) throws SQLException {

@@ -33,10 +33,6 @@ public final class Work {
                 }
             }
             case "swallowed" -> catchThrowable(() -> Sql.main().run("SELECT 1 / 0"));
-            case "restarted" -> {
-                // MySQL does the same to the victim of a deadlock.
-                Sql.main().run("ROLLBACK; BEGIN");
-            }
             default -> {}
         }
     }

@@ -63,7 +63,9 @@ public class JtaInbox implements Inbox {
                 "The listener returned, but the database has ended its transaction, perhaps over an SQL error that"
                         + " the listener caught. Let that error through, or set a savepoint";
         try {
-            if (!outbox.transactions().lender().inCallersTransaction(() -> storage.hasInInbox(subscriber, eventId))) {
+            if (!outbox.transactions()
+                    .lender()
+                    .inCallersTransaction(() -> storage.stillHasInInbox(subscriber, eventId))) {
                 throw new IllegalStateException(reason);
             }
         } catch (SQLException failure) {

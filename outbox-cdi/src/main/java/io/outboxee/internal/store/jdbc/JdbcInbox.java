@@ -60,6 +60,13 @@ final class JdbcInbox implements InboxTable {
         return found;
     }
 
+    /** Where any statement shows that the transaction has ended, the entry is not read, which halved a listener's rate. */
+    boolean stillHas(String key) throws SQLException {
+        return dialect.has(Feature.ENDED_TRANSACTION_FAILS)
+                ? inbox.execute(Sql.of("SELECT 1"))
+                : !read(List.of(key)).isEmpty();
+    }
+
     @Override
     public void touch(List<String> keys) throws SQLException {
         for (List<String> piece : Sql.chunks(keys, ENTRIES_PER_STATEMENT)) {

@@ -110,10 +110,9 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
-        return database.inCallersTransaction(session -> !new JdbcInbox(session, subscriber, clock.instant())
-                .read(List.of(eventId))
-                .isEmpty());
+    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
+        return database.inCallersTransaction(
+                session -> new JdbcInbox(session, subscriber, clock.instant()).stillHas(eventId));
     }
 
     @Override

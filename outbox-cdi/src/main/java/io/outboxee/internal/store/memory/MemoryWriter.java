@@ -51,7 +51,7 @@ public final class MemoryWriter implements StoreWriter {
     }
 
     @Override
-    public boolean hasInInbox(String subscriber, String eventId) throws SQLException {
+    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
         return !inbox.of(subscriber).read(List.of(eventId)).isEmpty();
     }
 

@@ -25,6 +25,8 @@ public enum Feature {
     NATIONAL_TEXT,
     /** A statement that meets a duplicate key can end the whole transaction, so the inbox adds its entries one by one. */
     DUPLICATE_ENDS_TRANSACTION,
+    /** Only an error ends a transaction early, and every later statement of it then fails. */
+    ENDED_TRANSACTION_FAILS,
     /** The database runs in this process and has one writer. Each of our statements commits by itself. */
     ONE_WRITER
 }

@@ -78,6 +78,7 @@ final class PostgreSqlDialect extends Dialect {
                         Feature.PIPELINED_BATCHES,
                         Feature.LOCKS_IN_SUBQUERIES,
                         Feature.LOCKS_NO_GAPS,
+                        Feature.ENDED_TRANSACTION_FAILS,
                         Feature.PARTIAL_CLAIM_INDEX),
                 SYNTAX);
     }
