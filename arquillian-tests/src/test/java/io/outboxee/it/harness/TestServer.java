@@ -60,6 +60,8 @@ public final class TestServer {
             launch.commands("create-managed-thread-factory --usevirtualthreads=true " + VIRTUAL_THREADS);
         }
         if (product == Product.WILDFLY) {
+            // Some tests leave commits unfinished. Recovery would warn of them in the log that a later test reads.
+            launch.moreJvmOptions("-DRecoveryEnvironmentBean.periodicRecoveryPeriod=86400");
             launch.commands(read(Build.projectFile("arquillian-tests/src/test/resources/messaging.cli")));
         }
         if (product == Product.LIBERTY) {

@@ -14,13 +14,13 @@ import io.outboxee.it.listener.app.Work;
 import jakarta.inject.Inject;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.UserTransaction;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
 import javax.naming.InitialContext;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.jboss.arquillian.container.test.api.Deployment;
 import org.jboss.arquillian.junit5.container.annotation.ArquillianTest;
 import org.jboss.shrinkwrap.api.spec.WebArchive;
@@ -71,36 +71,91 @@ class MemoryTransactionsIT {
     @Test
     @DisabledIfSystemProperty(named = "server", matches = "(?i)payara7?|liberty")
     void anXaFailureWithoutAnErrorCodeIsNoCommit() throws Exception {
-        XAResource failing = (XAResource) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {XAResource.class},
-                (proxy, method, arguments) -> switch (method.getName()) {
-                    case "commit" -> throw new XAException("The connection is lost");
-                    case "equals", "isSameRM", "setTransactionTimeout" -> false;
-                    case "hashCode", "getTransactionTimeout" -> 0;
-                    default -> null;
-                });
         transaction.begin();
         publisher.publish(event("idempotent.returns", "-undone"));
-        InitialContext.<TransactionManager>doLookup("java:jboss/TransactionManager")
-                .getTransaction()
-                .enlistResource(failing);
+        enlistOneThatFailsToCommit(new XAException("The connection is lost"));
         transaction.commit();
 
         assertOnlyTheNextIsDelivered("idempotent.returns", "-1");
     }
 
+    @Test
+    @DisabledIfSystemProperty(named = "server", matches = "(?i)payara7?|liberty")
+    void aSecondPhaseThatIsLeftToRecoveryIsACommit() throws Exception {
+        transaction.begin();
+        publisher.publish(event("idempotent.returns", "-kept"));
+        enlistOneThatFailsToCommit(new XAException(XAException.XAER_RMFAIL));
+        enlistOneThatFailsToCommit(new XAException(XAException.XA_RETRY));
+        transaction.commit();
+
+        awaitWork("-kept-1");
+    }
+
+    private void enlistOneThatFailsToCommit(XAException failure) throws Exception {
+        InitialContext.<TransactionManager>doLookup("java:jboss/TransactionManager")
+                .getTransaction()
+                .enlistResource(new FailingToCommit(failure));
+    }
+
     /** It has the same key as the test's first event, which would therefore be delivered before it. */
     private void assertOnlyTheNextIsDelivered(String type, String attempt) {
         publisher.publishNow(event(type, "-kept"));
+        awaitWork("-kept" + attempt);
+    }
+
+    private void awaitWork(String suffix) {
         await().pollInSameThread()
                 .atMost(Duration.ofSeconds(30))
-                .untilAsserted(() -> assertThat(Sql.main().workDone(id)).containsExactly(id + "-kept" + attempt));
+                .untilAsserted(() -> assertThat(Sql.main().workDone(id)).containsExactly(id + suffix));
     }
 
     private OutgoingEvent event(String type, String suffix) {
         return OutgoingEvent.of("work", type, Map.of("n", 1))
                 .withId(id + suffix)
                 .withPartitionKey(id);
+    }
+
+    private record FailingToCommit(XAException failure) implements XAResource {
+        @Override
+        public void commit(Xid xid, boolean onePhase) throws XAException {
+            throw failure;
+        }
+
+        @Override
+        public int prepare(Xid xid) {
+            return XA_OK;
+        }
+
+        @Override
+        public void start(Xid xid, int flags) {}
+
+        @Override
+        public void end(Xid xid, int flags) {}
+
+        @Override
+        public void rollback(Xid xid) {}
+
+        @Override
+        public void forget(Xid xid) {}
+
+        @Override
+        public Xid[] recover(int flags) {
+            return new Xid[0];
+        }
+
+        @Override
+        public boolean isSameRM(XAResource other) {
+            return false;
+        }
+
+        @Override
+        public int getTransactionTimeout() {
+            return 0;
+        }
+
+        @Override
+        public boolean setTransactionTimeout(int seconds) {
+            return false;
+        }
     }
 }

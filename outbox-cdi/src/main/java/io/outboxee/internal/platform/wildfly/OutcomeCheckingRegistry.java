@@ -5,6 +5,7 @@ import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.lang.reflect.Method;
 import java.util.List;
+import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,8 +73,15 @@ public final class OutcomeCheckingRegistry implements TransactionSynchronization
     private int outcomeOf(@Nullable Object transaction) {
         boolean committed = transaction == null
                 || (NARAYANA_COMMITTED.equals(call(statusOfTransaction, transaction))
-                        && List.of().equals(call(failuresOfResources, transaction)));
+                        && call(failuresOfResources, transaction) instanceof List<?> failures
+                        && failures.stream().allMatch(OutcomeCheckingRegistry::isFinishedByRecovery));
         return committed ? Status.STATUS_COMMITTED : Status.STATUS_UNKNOWN;
+    }
+
+    /** Narayana's status is "committed" after these only in the second of two phases, which its recovery repeats. */
+    private static boolean isFinishedByRecovery(Object failure) {
+        return failure instanceof XAException xa
+                && (xa.errorCode == XAException.XAER_RMFAIL || xa.errorCode == XAException.XA_RETRY);
     }
 
     private static @Nullable Object call(Method method, @Nullable Object target) {
