@@ -123,6 +123,7 @@ final class Settler {
             boolean failed = first.change().status() == Status.FAILED
                     ? table.inTransaction(rows -> Settlements.hasFailed(rows, first))
                     : missing.contains(endings.get(i).settlement())
+                            && !first.queuesOfFailedCopies().isEmpty()
                             && table.inTransaction(
                                     rows -> Settlements.hasFailedCopies(rows, first, row.stored.outboxId()));
             if (failed) {

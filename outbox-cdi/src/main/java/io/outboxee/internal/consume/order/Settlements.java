@@ -52,20 +52,16 @@ public final class Settlements {
                 .isPresent();
     }
 
-    /** The same for a settlement's copies: whether it has any that are to fail, and each of their queues has a failed one. */
+    /** The same for a settlement's copies: whether each queue that was to get a failed one has one. */
     public static boolean hasFailedCopies(RowOperations rows, Settlement settlement, long outboxId)
             throws SQLException {
-        List<String> queues = settlement.copies().stream()
-                .filter(copy -> copy.state().status() == Status.FAILED)
-                .map(Copy::queue)
-                .toList();
-        for (String queue : queues) {
+        for (String queue : settlement.queuesOfFailedCopies()) {
             if (rows.copiesBetween(List.of(queue), outboxId - 1, outboxId, MOST_COPIES_OF_A_ROW).stream()
                     .noneMatch(copy -> copy.status() == Status.FAILED)) {
                 return false;
             }
         }
-        return !queues.isEmpty();
+        return true;
     }
 
     private static Settled write(RowOperations rows, List<Settlement> all, Instant now) throws SQLException {
