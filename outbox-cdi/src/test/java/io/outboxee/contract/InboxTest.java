@@ -46,21 +46,27 @@ class InboxTest extends SubscriptionContract {
 
     private final List<String> heard = new ArrayList<>();
 
-    @Test
-    void anEntryIsMissedOnceTheDatabaseHasEndedItsTransaction() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"e", "other"})
+    void anEntryIsMissedOnceTheDatabaseHasEndedItsTransaction(String idOfAnEarlierEvent) throws SQLException {
+        try (Transaction transaction = begin()) {
+            transaction.store().enterInInbox("stock", List.of(seen(idOfAnEarlierEvent, "placed", SEAT_1, 1)));
+            transaction.connection().commit();
+        }
+        Sighting paid = seen("e", "paid", SEAT_1, 2);
         try (Transaction transaction = begin();
                 Statement listeners = transaction.connection().createStatement()) {
-            transaction.store().firstTime("stock", "e");
-            assertThat(transaction.store().stillHasInInbox("stock", "e")).isTrue();
+            transaction.store().enterInInbox("stock", List.of(paid));
+            assertThat(transaction.store().stillHasInInbox("stock", paid)).isTrue();
 
             if (target.database == TestDatabase.POSTGRESQL) {
                 assertThatThrownBy(() -> listeners.execute("SELECT 1 / 0")).isInstanceOf(SQLException.class);
-                assertThatThrownBy(() -> transaction.store().stillHasInInbox("stock", "e"))
+                assertThatThrownBy(() -> transaction.store().stillHasInInbox("stock", paid))
                         .isInstanceOf(SQLException.class);
             } else {
                 // The others do this to the victim of a deadlock, and then go on in a new transaction.
                 transaction.connection().rollback();
-                assertThat(transaction.store().stillHasInInbox("stock", "e")).isFalse();
+                assertThat(transaction.store().stillHasInInbox("stock", paid)).isFalse();
             }
         }
     }

@@ -56,8 +56,8 @@ public record OutboxTable(JdbcStore store, Engine engine, EngineObserver observe
     }
 
     @Override
-    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
-        return store.stillHasInInbox(subscriber, eventId);
+    public boolean stillHasInInbox(String subscriber, Sighting event) throws SQLException {
+        return store.stillHasInInbox(subscriber, event);
     }
 
     @Override

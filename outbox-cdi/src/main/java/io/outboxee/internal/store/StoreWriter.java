@@ -26,7 +26,7 @@ public interface StoreWriter {
     List<Verdict> enterInInbox(String subscriber, List<Sighting> events) throws SQLException;
 
     /** For an event that this transaction has entered. If the database has rolled that back, this is false or throws. */
-    boolean stillHasInInbox(String subscriber, String eventId) throws SQLException;
+    boolean stillHasInInbox(String subscriber, Sighting event) throws SQLException;
 
     /** Enters an event of which only the id is known. */
     default boolean firstTime(String subscriber, String eventId) throws SQLException {

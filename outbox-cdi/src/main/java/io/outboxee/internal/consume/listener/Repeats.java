@@ -24,12 +24,7 @@ public final class Repeats {
     public static <T> List<T> leaveOut(Invocation call, List<T> items, Function<List<Sighting>, List<Verdict>> inbox) {
         List<Sighting> sightings = new ArrayList<>();
         for (int i = 0; i < items.size(); i++) {
-            EventEnvelope event = call.events().get(i);
-            sightings.add(new Sighting(
-                    event.eventId(),
-                    Identity.of(event),
-                    call.origins().get(i).outboxId(),
-                    call.origins().get(i).ambiguityAccepted()));
+            sightings.add(sightingOf(call, i));
         }
         List<Verdict> verdicts = inbox.apply(sightings);
         List<T> fresh = new ArrayList<>();
@@ -42,5 +37,11 @@ public final class Repeats {
             }
         }
         return fresh;
+    }
+
+    public static Sighting sightingOf(Invocation call, int index) {
+        EventEnvelope event = call.events().get(index);
+        Invocation.Origin origin = call.origins().get(index);
+        return new Sighting(event.eventId(), Identity.of(event), origin.outboxId(), origin.ambiguityAccepted());
     }
 }

@@ -20,6 +20,7 @@ import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Delivers to one listener. From the outside in: request context, span, carried context, transaction, the method. */
 public final class BeanListener extends ListenerSubscriber {
@@ -119,7 +120,8 @@ public final class BeanListener extends ListenerSubscriber {
     }
 
     private void callOnce(String inbox, List<Item> items, Invocation call) throws Exception {
-        List<Item> fresh = beginWithEntries(inbox, items, call);
+        List<Integer> positions = beginWithEntries(inbox, call);
+        List<Item> fresh = positions.stream().map(items::get).toList();
         new OwnTransaction(services.transactions().registry(), call.guard()).attach();
         if (items.size() > 1 && !listener.parameters().lists()) {
             for (Item item : fresh) {
@@ -134,7 +136,7 @@ public final class BeanListener extends ListenerSubscriber {
         }
         requireActive();
         if (!fresh.isEmpty()) {
-            services.inbox().requireEntry(inbox, id(), fresh.get(0).event().eventId());
+            services.inbox().requireEntry(inbox, id(), Repeats.sightingOf(call, positions.get(0)));
         }
         services.transactions().user().commit();
         if (!call.guard().hasCommitted()) {
@@ -142,11 +144,12 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    /** Returns the items that are no repeats, of earlier deliveries or of each other. */
-    private List<Item> beginWithEntries(String inbox, List<Item> items, Invocation call) throws OutboxFault {
+    /** Returns the positions of the events that are no repeats, of earlier deliveries or of each other. */
+    private List<Integer> beginWithEntries(String inbox, Invocation call) throws OutboxFault {
+        List<Integer> all = IntStream.range(0, call.events().size()).boxed().toList();
         try {
             services.transactions().user().begin();
-            return Repeats.leaveOut(call, items, events -> services.inbox().enter(inbox, id(), events));
+            return Repeats.leaveOut(call, all, events -> services.inbox().enter(inbox, id(), events));
         } catch (IllegalArgumentException | AmbiguousEvent ofTheEvent) {
             throw ofTheEvent;
         } catch (NotSupportedException | SystemException | RuntimeException ours) {

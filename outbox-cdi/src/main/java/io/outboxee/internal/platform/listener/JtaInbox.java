@@ -57,7 +57,7 @@ public class JtaInbox implements Inbox {
      * Throws unless this transaction still has the entry that it made. A database may have ended the transaction over an error
      * that the listener caught: PostgreSQL does after any, and MySQL after a deadlock. The commit would report success.
      */
-    void requireEntry(String connection, String subscriber, String eventId) {
+    void requireEntry(String connection, String subscriber, Sighting event) {
         StoreWriter storage = outbox.storage(connection);
         String reason =
                 "The listener returned, but the database has ended its transaction, perhaps over an SQL error that"
@@ -65,7 +65,7 @@ public class JtaInbox implements Inbox {
         try {
             if (!outbox.transactions()
                     .lender()
-                    .inCallersTransaction(() -> storage.stillHasInInbox(subscriber, eventId))) {
+                    .inCallersTransaction(() -> storage.stillHasInInbox(subscriber, event))) {
                 throw new IllegalStateException(reason);
             }
         } catch (SQLException failure) {

@@ -3,7 +3,9 @@ package io.outboxee.internal.store.jdbc;
 import io.outboxee.internal.store.jdbc.dialect.Dialect;
 import io.outboxee.internal.store.jdbc.dialect.Feature;
 import io.outboxee.internal.store.jdbc.dialect.Syntax;
+import io.outboxee.internal.write.inbox.Admission;
 import io.outboxee.internal.write.inbox.InboxTable;
+import io.outboxee.internal.write.inbox.Sighting;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -61,10 +63,10 @@ final class JdbcInbox implements InboxTable {
     }
 
     /** Where any statement shows that the transaction has ended, the entry is not read, which halved a listener's rate. */
-    boolean stillHas(String key) throws SQLException {
+    boolean stillHas(Sighting event) throws SQLException {
         return dialect.has(Feature.ENDED_TRANSACTION_FAILS)
                 ? inbox.execute(Sql.of("SELECT 1"))
-                : !read(List.of(key)).isEmpty();
+                : Admission.hasEntryOf(this, event);
     }
 
     @Override

@@ -110,9 +110,9 @@ public final class JdbcStore implements SearchableStore, StoreWriter {
     }
 
     @Override
-    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
+    public boolean stillHasInInbox(String subscriber, Sighting event) throws SQLException {
         return database.inCallersTransaction(
-                session -> new JdbcInbox(session, subscriber, clock.instant()).stillHas(eventId));
+                session -> new JdbcInbox(session, subscriber, clock.instant()).stillHas(event));
     }
 
     @Override

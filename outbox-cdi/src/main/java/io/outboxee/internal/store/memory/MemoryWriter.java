@@ -51,8 +51,8 @@ public final class MemoryWriter implements StoreWriter {
     }
 
     @Override
-    public boolean stillHasInInbox(String subscriber, String eventId) throws SQLException {
-        return !inbox.of(subscriber).read(List.of(eventId)).isEmpty();
+    public boolean stillHasInInbox(String subscriber, Sighting event) throws SQLException {
+        return Admission.hasEntryOf(inbox.of(subscriber), event);
     }
 
     @Override

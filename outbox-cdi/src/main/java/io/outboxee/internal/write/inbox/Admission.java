@@ -52,6 +52,19 @@ public final class Admission {
         return all.stream().map(each -> Objects.requireNonNull(each.verdict)).toList();
     }
 
+    /** Whether an entry was made for this event's row. One key is read at a time, as MySQL locks the gap of a missing one. */
+    public static boolean hasEntryOf(InboxTable inbox, Sighting event) throws SQLException {
+        Identity identity = event.identity();
+        return isEntryOf(inbox, event.eventId(), event)
+                || (identity != null
+                        && (isEntryOf(inbox, identity.key(), event)
+                                || isEntryOf(inbox, identity.keyWithPayload(), event)));
+    }
+
+    private static boolean isEntryOf(InboxTable inbox, String key, Sighting event) throws SQLException {
+        return inbox.read(List.of(key)).stream().anyMatch(entry -> Objects.equals(entry.outboxId(), event.outboxId()));
+    }
+
     /** The keys under which an inbox may have these events, whatever their payloads. */
     public static List<String> keysOf(Collection<Sighting> events) {
         return events.stream()
