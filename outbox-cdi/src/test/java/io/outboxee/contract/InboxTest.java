@@ -331,7 +331,7 @@ class InboxTest extends SubscriptionContract {
         @Override
         protected void handle(Invocation call) throws SQLException {
             try (Transaction transaction = begin()) {
-                List<EventEnvelope> fresh = Repeats.leaveOut(call, call.events(), events -> {
+                Repeats.Fresh<EventEnvelope> fresh = Repeats.leaveOut(call, call.events(), events -> {
                     try {
                         return transaction.store().enterInInbox(id(), events);
                     } catch (SQLException failure) {
@@ -339,8 +339,9 @@ class InboxTest extends SubscriptionContract {
                     }
                 });
                 transaction.connection().commit();
-                fresh.forEach(event -> heard.add(event.eventType() + " "
-                        + RowJson.scalars(event.payload()).get("seat")));
+                fresh.items()
+                        .forEach(event -> heard.add(event.eventType() + " "
+                                + RowJson.scalars(event.payload()).get("seat")));
             }
         }
     }

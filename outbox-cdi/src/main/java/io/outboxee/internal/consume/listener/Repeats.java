@@ -21,27 +21,31 @@ public final class Repeats {
      * @param items one for each event
      * @throws AmbiguousEvent unless an operator has replayed that event. The caller must roll the entries back.
      */
-    public static <T> List<T> leaveOut(Invocation call, List<T> items, Function<List<Sighting>, List<Verdict>> inbox) {
+    public static <T> Fresh<T> leaveOut(Invocation call, List<T> items, Function<List<Sighting>, List<Verdict>> inbox) {
         List<Sighting> sightings = new ArrayList<>();
         for (int i = 0; i < items.size(); i++) {
             sightings.add(sightingOf(call, i));
         }
         List<Verdict> verdicts = inbox.apply(sightings);
-        List<T> fresh = new ArrayList<>();
+        Fresh<T> fresh = new Fresh<>(new ArrayList<>(), new ArrayList<>());
         for (int i = 0; i < items.size(); i++) {
             if (verdicts.get(i) == Verdict.AMBIGUOUS && !call.origins().get(i).ambiguityAccepted()) {
                 throw new AmbiguousEvent(Verdict.AMBIGUITY);
             }
             if (verdicts.get(i) != Verdict.REPEAT) {
-                fresh.add(items.get(i));
+                fresh.items().add(items.get(i));
+                fresh.sightings().add(sightings.get(i));
             }
         }
         return fresh;
     }
 
-    public static Sighting sightingOf(Invocation call, int index) {
+    private static Sighting sightingOf(Invocation call, int index) {
         EventEnvelope event = call.events().get(index);
         Invocation.Origin origin = call.origins().get(index);
         return new Sighting(event.eventId(), Identity.of(event), origin.outboxId(), origin.ambiguityAccepted());
     }
+
+    /** The items of the events that are no repeats, and how each of those events was entered in the inbox. */
+    public record Fresh<T>(List<T> items, List<Sighting> sightings) {}
 }

@@ -20,7 +20,6 @@ import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Delivers to one listener. From the outside in: request context, span, carried context, transaction, the method. */
 public final class BeanListener extends ListenerSubscriber {
@@ -120,23 +119,22 @@ public final class BeanListener extends ListenerSubscriber {
     }
 
     private void callOnce(String inbox, List<Item> items, Invocation call) throws Exception {
-        List<Integer> positions = beginWithEntries(inbox, call);
-        List<Item> fresh = positions.stream().map(items::get).toList();
+        Repeats.Fresh<Item> fresh = beginWithEntries(inbox, items, call);
         new OwnTransaction(services.transactions().registry(), call.guard()).attach();
         if (items.size() > 1 && !listener.parameters().lists()) {
-            for (Item item : fresh) {
+            for (Item item : fresh.items()) {
                 if (Thread.interrupted()) {
                     throw new InterruptedException("The batch has run out of time, or the outbox is stopping");
                 }
                 inSpan(services.tracing().processInBatch(item.event(), id()), () -> invokeAsCause(List.of(item)));
                 requireActive();
             }
-        } else if (!fresh.isEmpty()) {
-            invokeAsCause(fresh);
+        } else if (!fresh.items().isEmpty()) {
+            invokeAsCause(fresh.items());
         }
         requireActive();
-        if (!fresh.isEmpty()) {
-            services.inbox().requireEntry(inbox, id(), Repeats.sightingOf(call, positions.get(0)));
+        if (!fresh.items().isEmpty()) {
+            services.inbox().requireEntry(inbox, id(), fresh.sightings().get(0));
         }
         services.transactions().user().commit();
         if (!call.guard().hasCommitted()) {
@@ -144,12 +142,11 @@ public final class BeanListener extends ListenerSubscriber {
         }
     }
 
-    /** Returns the positions of the events that are no repeats, of earlier deliveries or of each other. */
-    private List<Integer> beginWithEntries(String inbox, Invocation call) throws OutboxFault {
-        List<Integer> all = IntStream.range(0, call.events().size()).boxed().toList();
+    /** Returns the items that are no repeats, of earlier deliveries or of each other. */
+    private Repeats.Fresh<Item> beginWithEntries(String inbox, List<Item> items, Invocation call) throws OutboxFault {
         try {
             services.transactions().user().begin();
-            return Repeats.leaveOut(call, all, events -> services.inbox().enter(inbox, id(), events));
+            return Repeats.leaveOut(call, items, events -> services.inbox().enter(inbox, id(), events));
         } catch (IllegalArgumentException | AmbiguousEvent ofTheEvent) {
             throw ofTheEvent;
         } catch (NotSupportedException | SystemException | RuntimeException ours) {
